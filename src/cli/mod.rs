@@ -1,0 +1,35 @@
+//! The command line: one file per command. Only this layer prints, exits and starts engines.
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::config::UsageError;
+
+/// A terminal cockpit for experiments in repairing Java bugs with language models.
+#[derive(Parser)]
+#[command(name = "patchdeck", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// Exit 0: the job was done. 1: it could not be done, or not all of it. 2: wrong usage or settings.
+pub fn main() -> ExitCode {
+    let result: anyhow::Result<ExitCode> = dispatch(Cli::parse().command);
+    result.unwrap_or_else(|error| {
+        if error.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) {
+            return ExitCode::FAILURE;
+        }
+        eprintln!("error: {}", crate::text::neutralise(&format!("{error:#}")));
+        ExitCode::from(if error.downcast_ref::<UsageError>().is_some() { 2 } else { 1 })
+    })
+}
+
+fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
+    match command {}
+}

@@ -1,0 +1,33 @@
+//! The user's settings and manifest.
+
+mod settings;
+
+pub use settings::*;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::record::BugId;
+
+/// Wrong usage or settings, as opposed to a job that could not be done. It ends in exit code 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct UsageError(pub String);
+
+/// `settings.json`: the experiment as resolved when work last started.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub format: u32,
+    pub settings: Settings,
+    /// The text of each template in use, by name.
+    pub templates: BTreeMap<String, String>,
+    pub bugs: Vec<BugId>,
+}
+
+/// The bugs that a subject has.
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    pub active: Vec<BugId>,
+    pub deprecated: Vec<BugId>,
+}

@@ -1,0 +1,19 @@
+//! patchdeck: a terminal cockpit for experiments in repairing Java bugs with language models.
+//!
+//! `docs/architecture.md` describes the layers; `tests/layers.rs` enforces them.
+
+mod cli;
+
+mod config;
+
+mod record;
+
+mod review;
+
+mod store;
+
+mod text;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,102 @@
+//! `.live/`: heartbeats, locks, requests, and the pause, step and stop switches.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::{Folder, Lock, files, paths};
+use crate::record::{BugId, Heartbeat, Pause, Request};
+
+impl Folder {
+    fn live(&self, name: &str) -> PathBuf {
+        self.path(paths::LIVE).join(name)
+    }
+
+    /// As `live`, for a file about to be written: git is first told to ignore the folder.
+    fn live_for_writing(&self, name: &str) -> Result<PathBuf> {
+        let ignore = self.live(".gitignore");
+        if !ignore.exists() {
+            files::replace_lightly(&ignore, b"*\n")?;
+        }
+        Ok(self.live(name))
+    }
+
+    /// Where a detached engine's messages go.
+    pub fn engine_log(&self) -> Result<PathBuf> {
+        self.live_for_writing("engine.log")
+    }
+
+    /// `None` where another engine works on the bug.
+    pub fn lock_bug(&self, bug: &BugId) -> Result<Option<Lock>> {
+        Lock::attempt(&self.live_for_writing(&format!("locks/bug.{bug}"))?)
+    }
+
+    /// Waits for a lock that is only ever held briefly.
+    pub fn lock(&self, name: &str) -> Result<Lock> {
+        Lock::wait(&self.live_for_writing(&format!("locks/{name}"))?)
+    }
+
+    pub fn beat(&self, heartbeat: &Heartbeat) -> Result<()> {
+        let path = self.live_for_writing(&format!("engines/{}.json", heartbeat.engine))?;
+        files::replace_lightly(&path, &serde_json::to_vec(heartbeat)?)
+    }
+
+    pub fn remove_heartbeat(&self, engine: &str) -> Result<()> {
+        files::remove(&self.live(&format!("engines/{engine}.json")))
+    }
+
+    /// The heartbeats of live engines, and of dead ones that no later engine has cleared away.
+    pub fn heartbeats(&self) -> Result<Vec<Heartbeat>> {
+        let dir = self.live("engines");
+        Ok(files::list(&dir)?.iter().filter_map(|name| files::read_json(&dir.join(name)).ok()?).collect())
+    }
+
+    pub fn pause(&self) -> Result<Option<Pause>> {
+        files::read_json(&self.live("pause.json"))
+    }
+
+    /// `None` lifts the pause.
+    pub fn set_pause(&self, pause: Option<&Pause>) -> Result<()> {
+        let path = self.live_for_writing("pause.json")?;
+        match pause {
+            Some(pause) => files::replace(&path, &files::to_json(pause)?),
+            None => files::remove(&path),
+        }
+    }
+
+    pub fn is_stepping(&self) -> bool {
+        self.live("step").exists()
+    }
+
+    pub fn set_stepping(&self, on: bool) -> Result<()> {
+        let path = self.live_for_writing("step")?;
+        if on { files::replace_lightly(&path, b"") } else { files::remove(&path) }
+    }
+
+    /// An engine stops when this differs from what it was at its start.
+    pub fn stop_mark(&self) -> Result<Option<Vec<u8>>> {
+        files::read(&self.live("stop"))
+    }
+
+    /// Asks every engine that runs now to stop.
+    pub fn request_stop(&self) -> Result<()> {
+        files::replace_lightly(&self.live_for_writing("stop")?, Timestamp::now().to_string().as_bytes())
+    }
+
+    pub fn post(&self, request: &Request) -> Result<()> {
+        let name = format!("requests/{}-{:08x}.json", Timestamp::now().as_nanosecond(), fastrand::u32(..));
+        files::publish(&self.live_for_writing(&name)?, &files::to_json(request)?)
+    }
+
+    /// The requests that no engine has served yet, oldest first, each with its name.
+    pub fn requests(&self) -> Result<Vec<(String, Request)>> {
+        let dir = self.live("requests");
+        let read = |name: String| files::read_json(&dir.join(&name)).transpose().map(|request| Ok((name, request?)));
+        files::list(&dir)?.into_iter().filter_map(read).collect()
+    }
+
+    pub fn remove_request(&self, name: &str) -> Result<()> {
+        files::remove(&self.live("requests").join(name))
+    }
+}

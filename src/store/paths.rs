@@ -1,0 +1,65 @@
+//! Where things are in an experiment folder, relative to it.
+
+use crate::record::{BugId, Review, RoundKey, Rung};
+
+pub const SETTINGS: &str = "experiment.toml";
+pub const MANIFEST: &str = "manifest.csv";
+pub const PLAN: &str = "settings.json";
+pub const RESULTS: &str = "results.csv";
+pub const PROMPTS: &str = "prompts";
+pub const PATCHES: &str = "patches";
+pub const RECEIPTS: &str = "receipts";
+pub const LOGS: &str = "logs";
+pub const BUGS: &str = "bugs";
+pub const REVIEWS: &str = "reviews";
+pub const EVENTS: &str = "events";
+pub const LIVE: &str = ".live";
+
+pub fn prompt(key: &RoundKey) -> String {
+    format!("{PROMPTS}/{}/{}.prompt.json", key.bug_id, key.stem())
+}
+
+pub fn reply(key: &RoundKey) -> String {
+    format!("{PROMPTS}/{}/{}.reply.json", key.bug_id, key.stem())
+}
+
+pub fn patch(key: &RoundKey) -> String {
+    format!("{PATCHES}/{}/{}.diff", key.bug_id, key.stem())
+}
+
+pub fn receipt(key: &RoundKey) -> String {
+    format!("{RECEIPTS}/{}/{}.json", key.bug_id, key.stem())
+}
+
+/// `stem` is a round's, or a control's.
+pub fn log(bug: &BugId, stem: &str, rung: Rung) -> String {
+    format!("{LOGS}/{bug}/{stem}.{rung}.log")
+}
+
+pub fn bug(bug: &BugId) -> String {
+    format!("{BUGS}/{bug}/bug.json")
+}
+
+pub fn context(bug: &BugId) -> String {
+    format!("{BUGS}/{bug}/context.json")
+}
+
+/// The developer's fix, from the buggy version to the fixed one.
+pub fn fix(bug: &BugId) -> String {
+    format!("{BUGS}/{bug}/fix.diff")
+}
+
+/// The patch of the `broken` control.
+pub fn broken(bug: &BugId) -> String {
+    format!("{BUGS}/{bug}/broken.diff")
+}
+
+/// The buggy version of a file of the project.
+pub fn original(bug: &BugId, file: &str) -> String {
+    format!("{BUGS}/{bug}/originals/{file}")
+}
+
+pub fn review(review: &Review) -> String {
+    let Review { reviewer, bug_id, tokens_hash, at, .. } = review;
+    format!("{REVIEWS}/{reviewer}/{bug_id}.{tokens_hash:.12}.{}.json", at.as_nanosecond())
+}
