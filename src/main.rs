@@ -6,6 +6,8 @@ mod cli;
 
 mod config;
 
+mod java;
+
 mod record;
 
 mod review;
