@@ -1,7 +1,18 @@
 //! The user's settings and manifest.
 
+mod bugs;
+mod check;
+mod load;
+mod manifest;
+mod portable;
+mod resume;
 mod settings;
+mod text_file;
 
+pub use bugs::{find_bug, select_bugs};
+pub use load::{load, parse};
+pub use manifest::manifest;
+pub use resume::check_resume;
 pub use settings::*;
 
 use std::collections::BTreeMap;
@@ -9,6 +20,12 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::record::BugId;
+
+pub const SETTINGS_FILE: &str = "experiment.toml";
+pub const MANIFEST_FILE: &str = "manifest.csv";
+
+/// The arms that need no `[arm.NAME]`.
+pub const BUILT_IN_ARMS: [&str; 3] = ["vanilla", "ochiai", "diagnostic_advice"];
 
 /// Wrong usage or settings, as opposed to a job that could not be done. It ends in exit code 2.
 #[derive(Debug, thiserror::Error)]

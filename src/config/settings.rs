@@ -78,6 +78,34 @@ pub struct ModelSettings {
     pub seed: Option<u64>,
     pub command: Option<Vec<String>>,
     pub replies: Option<PathBuf>,
+    /// The most that one reply may hold, reasoning included.
+    pub max_output_tokens: Option<u64>,
+    /// The tokens that the model can hold, prompt and reply together.
+    pub context_window: Option<u64>,
+    /// Dollars for a million tokens. So is `output_price`.
+    pub input_price: Option<f64>,
+    pub output_price: Option<f64>,
+    /// Seconds that one try may take.
+    pub timeout: Option<f64>,
+    /// Seconds that a server may stay silent.
+    pub idle_timeout: Option<f64>,
+    /// How often a call is tried again after a passing failure.
+    pub retries: Option<u32>,
+    /// More fields for the request's body.
+    #[serde(default)]
+    pub extra: serde_json::Map<String, serde_json::Value>,
+}
+
+impl ModelSettings {
+    /// `max_output_tokens`, or its default, which leaves most of a small window to the prompt.
+    pub fn output_limit(&self) -> u64 {
+        self.max_output_tokens.unwrap_or_else(|| self.context_window.map_or(8192, |window| (window / 4).min(8192)))
+    }
+
+    /// `None` without prices.
+    pub fn dollars(&self, input_tokens: u64, output_tokens: u64) -> Option<f64> {
+        Some((input_tokens as f64 * self.input_price? + output_tokens as f64 * self.output_price?) / 1e6)
+    }
 }
 
 words! {

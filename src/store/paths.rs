@@ -2,8 +2,8 @@
 
 use crate::record::{BugId, Review, RoundKey, Rung};
 
-pub const SETTINGS: &str = "experiment.toml";
-pub const MANIFEST: &str = "manifest.csv";
+pub const SETTINGS: &str = crate::config::SETTINGS_FILE;
+pub const MANIFEST: &str = crate::config::MANIFEST_FILE;
 pub const PLAN: &str = "settings.json";
 pub const RESULTS: &str = "results.csv";
 pub const PROMPTS: &str = "prompts";

@@ -1,0 +1,85 @@
+//! Settings as they may be written into a folder that gets shared.
+
+use std::path::{Path, PathBuf};
+
+use super::{ModelSettings, Settings};
+
+impl Settings {
+    /// These settings without what is private to a person or a machine. A path inside `dir` becomes
+    /// relative, and any other absolute path keeps only its last name. They are for the record, and
+    /// for [`super::check_resume`]: work is done with the settings as loaded.
+    pub fn portable(&self, dir: &Path) -> Self {
+        let mut copy = self.clone();
+        // A webhook's address is a secret, and says nothing of the experiment.
+        copy.notify.clear();
+        let subject = &mut copy.subject;
+        (subject.home, subject.java_home) = (None, None);
+        let of_bugs = subject.bugs.values_mut().flat_map(|bug| [&mut bug.root, &mut bug.inject, &mut bug.fix]);
+        let paths = of_bugs.chain([&mut subject.root, &mut copy.prompt.template]).flatten();
+        for path in paths.chain(&mut subject.classpath) {
+            *path = shorten(path, dir);
+        }
+        shorten_command(&mut copy.validation.wrap, dir);
+        for model in copy.arm.values_mut().filter_map(|arm| arm.model.as_mut()).chain(&mut copy.model) {
+            make_portable(model, dir);
+        }
+        copy
+    }
+}
+
+fn make_portable(model: &mut ModelSettings, dir: &Path) {
+    if let Some(url) = &mut model.base_url {
+        url.truncate(url.find(['?', '#']).unwrap_or(url.len()));
+    }
+    model.replies = model.replies.as_deref().map(|path| shorten(path, dir));
+    if let Some(command) = &mut model.command {
+        shorten_command(command, dir);
+    }
+}
+
+fn shorten(path: &Path, dir: &Path) -> PathBuf {
+    match path.strip_prefix(dir) {
+        _ if path.is_relative() => path.to_owned(),
+        Ok(inside) if inside.is_relative() => Path::new(".").join(inside).components().collect(),
+        _ => Path::new("…").join(path.file_name().unwrap_or_default()),
+    }
+}
+
+/// Also hides the value of an option such as `--api-key`.
+fn shorten_command(command: &mut [String], dir: &Path) {
+    let is_secret =
+        |option: &str| ["key", "token", "secret", "password"].iter().any(|end| option.to_lowercase().ends_with(end));
+    let mut hide_next = false;
+    for word in command {
+        let (option, value) = word.split_at(word.find('=').map_or(0, |at| at + 1));
+        let hide = hide_next || is_secret(option.trim_end_matches('='));
+        hide_next = option.is_empty() && word.starts_with('-') && is_secret(word);
+        let value = if hide { "…".into() } else { shorten(Path::new(value), dir) };
+        *word = format!("{option}{}", value.display());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_private_is_left() {
+        let settings = crate::config::parse(
+            r#"
+            notify = ["curl", "https://example.org/hush"]
+            subject = { home = "/home/hush/d4j", java_home = "/home/hush/jdk" }
+            prompt.template = "/home/hush/exp/mine.md"
+            validation.wrap = ["/home/hush/bin/box", "--bind=/home/hush/cache"]
+            model = { provider = "openai", name = "m", base_url = "http://localhost/v1?code=hush" }
+            arm.own.model = { provider = "command", command = ["llm", "--key", "hush", "--api-token=hush", "-m", "x"] }
+            "#,
+        )
+        .unwrap();
+        let dir = Path::new("/home/hush/exp");
+        let portable = settings.portable(dir);
+        let json = serde_json::to_string(&portable).unwrap();
+        assert!(!json.contains("hush") && json.contains("./mine.md") && json.contains(r#""-m","x""#), "{json}");
+        assert_eq!(portable.portable(dir), portable);
+    }
+}
