@@ -6,6 +6,8 @@ mod cli;
 
 mod config;
 
+mod failure;
+
 mod java;
 
 mod record;

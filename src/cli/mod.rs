@@ -1,5 +1,7 @@
 //! The command line: one file per command. Only this layer prints, exits and starts engines.
 
+mod debug;
+
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
@@ -16,7 +18,10 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Run one stage of a round on its own
+    Debug(debug::Args),
+}
 
 /// Exit 0: the job was done. 1: it could not be done, or not all of it. 2: wrong usage or settings.
 pub fn main() -> ExitCode {
@@ -31,5 +36,7 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
-    match command {}
+    match command {
+        Command::Debug(args) => debug::run(args),
+    }
 }

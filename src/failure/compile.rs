@@ -1,0 +1,103 @@
+//! Picks javac's errors out of a build's log.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::pattern;
+use crate::text::clip;
+
+const DETAIL_LINES: usize = 6;
+const LINE_CHARS: usize = 200;
+
+static DIAGNOSTIC: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:(\S.*?\.java):(\d+): )?(error|warning): (.*)$"));
+static CLOSING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:\d+ (?:error|warning)s?$|Note: |only showing the first |BUILD FAILED|FAILURE: )"));
+static TASK: LazyLock<Regex> = LazyLock::new(|| pattern(r"^ *\[([a-z][\w:.-]*)\](?: |$)"));
+static BUILD_PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\S+\.xml:\d+: "));
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Error<'a> {
+    file: &'a str,
+    line: u32,
+    message: &'a str,
+    /// The source line, the caret and javac's further words.
+    details: Vec<&'a str>,
+}
+
+/// Each error as javac prints it, sorted by file and line.
+pub(super) fn errors(log: &str) -> Vec<String> {
+    let mut errors: Vec<Error> = Vec::new();
+    // Whether the error whose details may follow bore Ant's prefix.
+    let mut open: Option<bool> = None;
+    for raw in log.lines() {
+        let task = TASK.captures(raw).filter(|task| open != Some(false) || task[1].contains("javac"));
+        let line = task.as_ref().map_or(raw, |task| &raw[task[0].len()..]).trim_end();
+        if let Some(found) = DIAGNOSTIC.captures(line) {
+            let group = |n| found.get(n).map_or("", |part| part.as_str());
+            open = (group(3) == "error").then_some(task.is_some());
+            if open.is_some() {
+                let line = group(2).parse().unwrap_or(0);
+                errors.push(Error { file: group(1), line, message: group(4), details: Vec::new() });
+            }
+        } else if CLOSING.is_match(line) || open != Some(task.is_some()) {
+            open = None;
+        } else if let Some(error) = errors.last_mut().filter(|_| !line.is_empty()) {
+            if line.starts_with(char::is_whitespace) || (error.details.is_empty() && error.line > 0) {
+                error.details.push(line);
+            } else {
+                open = None;
+            }
+        }
+    }
+    // javac calls these errors, yet compiles on; Ant meets them in files that no patch touched.
+    let is_harmless = |error: &Error| error.message.starts_with("unmappable character");
+    if !errors.iter().all(is_harmless) {
+        errors.retain(|error| !is_harmless(error));
+    }
+    // Errors on one line keep javac's order, in which the first is the cause of the rest.
+    errors.sort_by_key(|error| (error.file, error.line));
+    errors.dedup();
+    errors.iter().map(render).collect()
+}
+
+fn render(error: &Error) -> String {
+    let place = if error.file.is_empty() { String::new() } else { format!("{}:{}: ", error.file, error.line) };
+    let mut lines = vec![format!("{place}error: {}", clip(error.message, 2 * LINE_CHARS))];
+    let mut details = error.details.as_slice();
+    if let [source, caret, rest @ ..] = details
+        && caret.trim() == "^"
+    {
+        let indent = source.chars().take_while(|c| c.is_whitespace()).count();
+        let column = caret.chars().count() - 1;
+        let skip = if column > indent + LINE_CHARS - 20 { column - LINE_CHARS / 2 } else { indent.min(column) };
+        let source: String = source.chars().skip(skip).collect();
+        lines.push(format!("    {}", clip(&source.replace('\t', " "), LINE_CHARS)));
+        lines.push(format!("    {}^", " ".repeat(column - skip)));
+        details = rest;
+    }
+    lines.extend(details.iter().take(DETAIL_LINES).map(|detail| clip(detail, LINE_CHARS).into_owned()));
+    lines.join("\n")
+}
+
+/// What a build said that failed with no error of javac's, such as a generator that the patch broke.
+pub(super) fn other_complaints(log: &str) -> Vec<String> {
+    let mut complaints = Vec::new();
+    let mut after_verdict = false;
+    for raw in log.lines() {
+        let line = TASK.replace(raw, "");
+        let line = BUILD_PLACE.replace(line.trim(), "");
+        after_verdict = (after_verdict || line == "BUILD FAILED") && !line.starts_with("Total time");
+        let is_noise = line.is_empty()
+            || ["BUILD FAILED", "at ", "... ", "The following error occurred"].iter().any(|s| line.starts_with(s));
+        let complains = ["Exception", "Error", "error"].iter().any(|word| line.contains(word));
+        let line = clip(&line, 2 * LINE_CHARS).into_owned();
+        if !is_noise && (after_verdict || complains) && !complaints.contains(&line) {
+            complaints.push(line);
+        }
+        if complaints.len() == DETAIL_LINES {
+            break;
+        }
+    }
+    complaints
+}
