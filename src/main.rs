@@ -10,6 +10,8 @@ mod failure;
 
 mod java;
 
+mod prompt;
+
 mod record;
 
 mod review;

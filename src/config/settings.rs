@@ -192,9 +192,18 @@ impl Default for PromptSettings {
     }
 }
 
+words! {
+    /// A part of an arm's guidance. Each is also a template variable.
+    Guidance { Ochiai = "ochiai", Advice = "advice", Progress = "progress", RuntimeValues = "runtime_values" }
+}
+
+/// A user's own arm, or changes to a built-in one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ArmSettings {
+    pub template: Option<PathBuf>,
+    /// The default is a built-in arm's own parts, or else those that the arm's template names.
+    pub guidance: Option<Vec<Guidance>>,
     pub model: Option<ModelSettings>,
     pub context_tokens: Option<usize>,
     pub feedback: Option<bool>,
