@@ -25,6 +25,8 @@ static RULES: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         (r"\b(localhost|127\.0\.0\.1):[3-6]\d{4}\b", "$1:PORT"),
         (r"\b[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}\b", "UUID"),
         (r"(?i)\b(took|elapsed(?: time)?)([:= ]+)\d+(?:\.\d+)?", "$1${2}N"),
+        // A time of day with no date and no seconds cannot be told from the clock's.
+        (r"<\d{1,2}:\d\d ?[AP]M\b", "<TIME"),
         (r"\d{6,}(\.tmp)\b", "N$1"),
         (r"\b(junit)\d{6,}", "${1}N"),
     ]

@@ -80,6 +80,7 @@ fn chance_is_scrubbed_and_data_is_kept() {
     let now = "2031-03-04T05:06:07Z".parse().unwrap();
     for (message, scrubbed) in [
         ("same:<p.A@1b6d3586> was not:<[Lp.A;@4554617c>, p.A@1b6d3586", "same:<p.A@1> was not:<[Lp.A;@2>, p.A@1"),
+        ("expected:<2:43PM [IC]T>", "expected:<TIME [IC]T>"),
         ("expected:<A@1[b6d3586]>", "expected:<A@[hash]>"),
         ("p.A$$Lambda$14/0x0000000800066840@7a81197d", "p.A$$Lambda@1"),
         ("com.sun.proxy.$Proxy12 L$$EnhancerByMockitoWithCGLIB$$df23f7d1", "$Proxy L$$EnhancerByMockitoWithCGLIB"),
