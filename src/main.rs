@@ -10,6 +10,8 @@ mod failure;
 
 mod java;
 
+mod patch;
+
 mod prompt;
 
 mod record;

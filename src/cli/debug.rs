@@ -1,13 +1,14 @@
 //! `debug`: single stages of a round, on their own.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
 use crate::config::UsageError;
-use crate::failure;
+use crate::patch::{self, Options, Tree};
+use crate::{failure, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,6 +18,20 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Stage {
+    /// Apply a reply to a tree, or say why not
+    #[command(after_help = "Prints the canonical diff, and lists the repairs on stderr. \
+        Exit 0: applied. Exit 1: refused, and no file was changed.\n\n\
+        Example:\n  patchdeck debug apply --root lang-1 reply.txt")]
+    Apply {
+        /// The project whose files to change, such as a Defects4J checkout
+        #[arg(long, value_name = "DIR")]
+        root: PathBuf,
+        /// A model's reply, or a diff
+        reply: PathBuf,
+        /// Accept whole Java methods too, as `patch_format = "method"` does
+        #[arg(long)]
+        methods: bool,
+    },
     /// Print the failure summary of a failing_tests file
     #[command(after_help = "Example:\n  patchdeck debug summarize lang-1/failing_tests")]
     Summarize {
@@ -27,13 +42,54 @@ enum Stage {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     match args.stage {
+        Stage::Apply { root, reply, methods } => apply(&root, &reply, methods),
         Stage::Summarize { file } => summarize(&file),
     }
 }
 
+fn apply(root: &Path, reply: &Path, methods: bool) -> Result<ExitCode> {
+    if !root.is_dir() {
+        bail!(UsageError(format!("--root {} is not a folder", root.display())));
+    }
+    let reply =
+        patch::read_file(reply).map_err(|error| UsageError(format!("cannot read {}: {error}", reply.display())))?;
+    match patch::apply(&open_tree(root)?, &reply, Options { truncated: false, methods })?.result {
+        Ok(patch) => {
+            patch.write_to(root)?;
+            for repair in &patch.repairs {
+                eprintln!("repair: {}", text::neutralise(repair));
+            }
+            if patch.is_empty() {
+                eprintln!("empty: The reply changes nothing.");
+            }
+            let diff = patch.diff();
+            if io::stdout().is_terminal() {
+                write!(io::stdout(), "{}", text::neutralise(&text::decode(&diff)))?;
+            } else {
+                io::stdout().write_all(&diff)?;
+            }
+            Ok(ExitCode::SUCCESS)
+        }
+        Err(refusal) => {
+            eprintln!("{}: {}", refusal.status, text::neutralise(&refusal.message));
+            Ok(ExitCode::FAILURE)
+        }
+    }
+}
+
+/// A Defects4J checkout names its source folders. Any other tree is taken to follow the usual conventions.
+fn open_tree(root: &Path) -> Result<Tree> {
+    let properties = std::fs::read_to_string(root.join("defects4j.build.properties")).unwrap_or_default();
+    let folder = |key: &str| properties.lines().find_map(|line| Some(line.strip_prefix(key)?.trim().to_owned()));
+    let mut tree = Tree::open(root, &[folder("d4j.dir.src.classes=").unwrap_or_default()], "UTF-8")?;
+    let usual = || ["test", "tests", "src/test"].map(str::to_owned).to_vec();
+    tree.protect(&folder("d4j.dir.src.tests=").map_or_else(usual, |tests| vec![tests]));
+    Ok(tree)
+}
+
 fn summarize(file: &Path) -> Result<ExitCode> {
     let bytes = std::fs::read(file).map_err(|error| UsageError(format!("cannot read {}: {error}", file.display())))?;
-    let text = crate::text::decode(&bytes);
+    let text = text::decode(&bytes);
     let failures = failure::parse_failing_tests(&text);
     if text.trim().is_empty() {
         writeln!(io::stdout(), "No test fails.")?;
