@@ -43,3 +43,14 @@ pub struct Review {
     pub note: String,
     pub at: Timestamp,
 }
+
+impl Review {
+    /// `a: incorrect (blind, overfitting): only for 8 digits`.
+    pub fn summary(&self) -> String {
+        let flags = [(self.tie_break, "tie-break"), (self.blind, "blind")].into_iter().filter(|(on, _)| *on);
+        let tags: Vec<&str> = flags.map(|(_, flag)| flag).chain(self.reasons.iter().map(String::as_str)).collect();
+        let tags = if tags.is_empty() { String::new() } else { format!(" ({})", tags.join(", ")) };
+        let note = if self.note.is_empty() { String::new() } else { format!(": {}", self.note) };
+        format!("{}: {}{tags}{note}", self.reviewer, self.verdict.map_or("withdrawn", Verdict::as_str))
+    }
+}

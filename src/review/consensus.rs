@@ -25,9 +25,28 @@ impl Reviews {
         latest.into_values().filter(|review| review.verdict.is_some()).collect()
     }
 
-    /// The latest tie-break decides; without one, all must agree.
     pub fn status(&self, bug: &BugId, tokens_hash: &str) -> ReviewStatus {
-        let standing = self.standing(bug, tokens_hash);
+        status(&self.standing(bug, tokens_hash))
+    }
+
+    /// Whether the verdicts differ, be there a tie-break or not.
+    pub fn disagree(&self, bug: &BugId, tokens_hash: &str) -> bool {
+        let mut standing = self.standing(bug, tokens_hash);
+        standing.retain(|review| !review.tie_break);
+        status(&standing) == ReviewStatus::Disputed
+    }
+
+    /// A receipt's `correct_review_status` as it stands now.
+    pub fn status_of(&self, receipt: &Receipt) -> ReviewStatus {
+        match &receipt.tokens_hash {
+            Some(hash) if receipt.plausible => self.status(&receipt.bug_id, hash),
+            _ => ReviewStatus::NotApplicable,
+        }
+    }
+}
+
+    /// The latest tie-break decides; without one, all must agree.
+    pub(super) fn status(standing: &[&Review]) -> ReviewStatus {
         let tie_break = standing.iter().filter(|review| review.tie_break).max_by_key(|review| review.at);
         let verdict = tie_break.or(standing.first()).and_then(|review| review.verdict);
         if tie_break.is_none() && standing.iter().any(|review| review.verdict != verdict) {
@@ -40,15 +59,6 @@ impl Reviews {
             Some(Verdict::Unsure) => ReviewStatus::Unsure,
         }
     }
-
-    /// A receipt's `correct_review_status` as it stands now.
-    pub fn status_of(&self, receipt: &Receipt) -> ReviewStatus {
-        match &receipt.tokens_hash {
-            Some(hash) if receipt.plausible => self.status(&receipt.bug_id, hash),
-            _ => ReviewStatus::NotApplicable,
-        }
-    }
-}
 
 impl FromIterator<Review> for Reviews {
     fn from_iter<I: IntoIterator<Item = Review>>(reviews: I) -> Self {

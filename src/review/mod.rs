@@ -1,5 +1,10 @@
-//! Judging correctness: what the verdicts add up to.
+//! Judging correctness: the queue, what the verdicts add up to, and hints for the reviewer.
 
 mod consensus;
+mod queue;
 
 pub use consensus::Reviews;
+pub use queue::{Candidate, Queue, REASONS, check_reviewer};
+
+#[cfg(test)]
+mod tests;
