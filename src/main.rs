@@ -2,6 +2,8 @@
 //!
 //! `docs/architecture.md` describes the layers; `tests/layers.rs` enforces them.
 
+mod board;
+
 mod cli;
 
 mod config;

@@ -70,6 +70,18 @@ pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
+/// `31 ms`, `4.2 s`, `3 min`, `2 h 05 min`.
+pub fn duration(millis: u64) -> String {
+    let minutes = millis.saturating_add(30_000) / 60_000;
+    match millis {
+        0..1000 => format!("{millis} ms"),
+        1000..10_000 => format!("{}.{} s", millis / 1000, millis % 1000 / 100),
+        10_000..90_000 => format!("{} s", millis / 1000),
+        _ if minutes < 60 => format!("{minutes} min"),
+        _ => format!("{} h {:02} min", minutes / 60, minutes % 60),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

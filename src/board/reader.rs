@@ -146,7 +146,8 @@ impl Reader {
             };
             let at = self.position(&id);
             let bug = self.bug_mut(at);
-            let known = trial.as_ref().map_or(&bug.halt, |key| bug.trial(&key.arm, key.sample).map_or(&None, |t| &t.halt));
+            let known =
+                trial.as_ref().map_or(&bug.halt, |key| bug.trial(&key.arm, key.sample).map_or(&None, |t| &t.halt));
             let differs = *known != halt;
             match trial {
                 Some(key) if differs => bug.trial_mut(&key.arm, key.sample).halt = halt,
@@ -223,7 +224,8 @@ impl Reader {
         if candidates != *board.candidates {
             board.candidates = Arc::new(candidates);
         }
-        let mut arms: Vec<String> = board.settings.iter().flat_map(|settings| planned_arms(settings)).cloned().collect();
+        let mut arms: Vec<String> =
+            board.settings.iter().flat_map(|settings| planned_arms(settings)).cloned().collect();
         let trials = board.bugs.iter().flat_map(|bug| &bug.trials).filter(|trial| !trial.planned);
         let others: BTreeSet<&String> = trials.map(|trial| &trial.arm).filter(|arm| !arms.contains(arm)).collect();
         arms.extend(others.into_iter().cloned().collect::<Vec<_>>());

@@ -19,7 +19,8 @@ fn every_trial_has_its_state() {
     let fixture = Fixture::new(&["Lang-1", "Lang-2", "Lang-3"]);
     fixture.commit(&receipt(&trial("Lang-1", "vanilla").round(1, 1), None));
     fixture.commit(&receipt(&trial("Lang-1", "ochiai").round(1, 1), Some(Rung::Trigger)));
-    fixture.beat(EngineState::Running, vec![activity(&trial("Lang-1", "diagnostic_advice").round(1, 1), Stage::Calling)]);
+    fixture
+        .beat(EngineState::Running, vec![activity(&trial("Lang-1", "diagnostic_advice").round(1, 1), Stage::Calling)]);
     fixture.halt(&trial("Lang-2", "vanilla"), HaltCause::Error, "503");
     fixture.halt(&trial("Lang-2", "ochiai"), HaltCause::Unavailable, "no coverage");
     fixture.halt(&trial("Lang-2", "diagnostic_advice"), HaltCause::Limit, "tokens");

@@ -80,11 +80,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
         [] => bail!(UsageError(format!("{selector} has no plausible patch, and only a plausible one takes a verdict"))),
         _ => {
             let names: Vec<_> = matching.iter().map(|(_, key)| key.to_string()).collect();
-            bail!(UsageError(format!("{selector} has {} plausible patches; name one: {}", names.len(), names.join(", "))))
+            bail!(UsageError(format!(
+                "{selector} has {} plausible patches; name one: {}",
+                names.len(),
+                names.join(", ")
+            )))
         }
     };
     if args.tie_break && !board.reviews.disagree(&candidate.bug_id, &candidate.tokens_hash) {
-        bail!(UsageError(format!("no reviewers disagree on {key}, so there is no tie to break; leave out --tie-break")));
+        bail!(UsageError(format!(
+            "no reviewers disagree on {key}, so there is no tie to break; leave out --tie-break"
+        )));
     }
     let review = Review {
         tie_break: args.tie_break,

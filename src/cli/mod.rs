@@ -1,6 +1,10 @@
 //! The command line: one file per command. Only this layer prints, exits and starts engines.
 
 mod debug;
+mod mark;
+mod selector;
+mod show;
+mod status;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -19,6 +23,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Print how far a run has come
+    Status(status::Args),
+    /// Print a bug's rounds, one round in full, or a bug's spectrum
+    Show(show::Args),
+    /// Give a verdict on a plausible patch
+    Mark(mark::Args),
     /// Run one stage of a round on its own
     Debug(debug::Args),
 }
@@ -37,6 +47,9 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Status(args) => status::run(args),
+        Command::Show(args) => show::run(args),
+        Command::Mark(args) => mark::run(args),
         Command::Debug(args) => debug::run(args),
     }
 }

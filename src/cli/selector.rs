@@ -67,7 +67,10 @@ impl FromStr for Selector {
         }
         let number = |at: usize, what: &str| {
             let parse = |part: &&str| {
-                part.parse().ok().filter(|n| *n > 0).ok_or_else(|| format!("the {what} is a number from 1, not `{part}`"))
+                part.parse()
+                    .ok()
+                    .filter(|n| *n > 0)
+                    .ok_or_else(|| format!("the {what} is a number from 1, not `{part}`"))
             };
             parts.get(at).map(parse).transpose()
         };

@@ -127,19 +127,30 @@ fn round(folder: &Folder, board: &Board, receipt: &Receipt) -> Result<String> {
         let RungRecord { rung, status, runner, millis, tests_run, tests_failed, log_file } = record;
         let tests = if *tests_run > 0 { format!("{tests_failed} of {tests_run} failed") } else { String::new() };
         let log = log_file.as_deref().unwrap_or_default();
-        format!("{rung:<9}{status:<8}{runner:<6}{:>8}  {tests:<18} {log}", text::duration(*millis)).trim_end().to_owned()
+        format!("{rung:<9}{status:<8}{runner:<6}{:>8}  {tests:<18} {log}", text::duration(*millis))
+            .trim_end()
+            .to_owned()
     };
     section("Ladder", receipt.rungs.iter().map(rung).chain(receipt.runner_note.clone()).collect());
     section("Failure summary", receipt.failure_summary.lines().map(str::to_owned).collect());
     section("Repairs to the diff", receipt.repairs.clone());
     let ledger = receipt.prompt_sections.iter().map(|part| {
-        format!("{:<24}{:>7} bytes  {}{}", part.name, part.bytes, if part.oracle { "ORACLE: " } else { "" }, part.source)
+        format!(
+            "{:<24}{:>7} bytes  {}{}",
+            part.name,
+            part.bytes,
+            if part.oracle { "ORACLE: " } else { "" },
+            part.source
+        )
     });
     section("Ledger", ledger.collect());
     let hash = receipt.tokens_hash.as_deref().filter(|_| receipt.plausible).unwrap_or_default();
     let verdicts = board.reviews.standing(&receipt.bug_id, hash).into_iter().map(|review| review.summary());
     section("Verdicts", verdicts.collect());
-    section("Files", [&receipt.prompt_file, &receipt.reply_file, &receipt.patch_file].into_iter().flatten().cloned().collect());
+    section(
+        "Files",
+        [&receipt.prompt_file, &receipt.reply_file, &receipt.patch_file].into_iter().flatten().cloned().collect(),
+    );
     if let Some(path) = &receipt.patch_file {
         let patch = folder.read(path)?.with_context(|| format!("{path} is missing"))?;
         write!(out, "\n{}", text::decode(&patch))?;

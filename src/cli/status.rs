@@ -38,7 +38,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 /// The planned trials in each state.
 fn trials(board: &Board) -> BTreeMap<TrialState, usize> {
     use TrialState::*;
-    let mut counts = BTreeMap::from([Pending, Running, Finished, Error, Limit, Unavailable, Unreproducible].map(|s| (s, 0)));
+    let mut counts =
+        BTreeMap::from([Pending, Running, Finished, Error, Limit, Unavailable, Unreproducible].map(|s| (s, 0)));
     for bug in board.bugs.iter() {
         for trial in bug.trials.iter().filter(|trial| trial.planned) {
             *counts.entry(board.state(bug, trial)).or_default() += 1;
@@ -66,9 +67,7 @@ fn engines(board: &Board) -> impl Iterator<Item = (&Heartbeat, bool)> {
 }
 
 fn as_json(board: &Board) -> Value {
-    let engine = |(engine, alive): (&Heartbeat, bool)| {
-        json!({ "host": engine.host, "shard": engine.shard.map(|(i, n)| format!("{i}/{n}")), "alive": alive })
-    };
+    let engine = |(engine, alive): (&Heartbeat, bool)| json!({ "host": engine.host, "shard": engine.shard.map(|(i, n)| format!("{i}/{n}")), "alive": alive });
     let halt = |(at, state, message)| json!({ "at": at, "state": state, "message": message });
     json!({
         "state": board.run_state(),
@@ -114,7 +113,8 @@ fn as_text(board: &Board) -> String {
     by_arm.extend((aided > 0).then(|| format!("retried or edited {aided}")));
     line("plausible", if by_arm.is_empty() { "none".to_owned() } else { by_arm.join(", ") });
     line("reviews", listed(reviews(board)));
-    let uncounted = (totals.uncounted > 0).then(|| format!(", and {} with no count", text::count(totals.uncounted, "call")));
+    let uncounted =
+        (totals.uncounted > 0).then(|| format!(", and {} with no count", text::count(totals.uncounted, "call")));
     line("tokens", format!("{}{}", totals.tokens, uncounted.unwrap_or_default()));
     if let Some(dollars) = totals.dollars {
         line("cost", format!("${dollars:.2}"));

@@ -45,20 +45,20 @@ impl Reviews {
     }
 }
 
-    /// The latest tie-break decides; without one, all must agree.
-    pub(super) fn status(standing: &[&Review]) -> ReviewStatus {
-        let tie_break = standing.iter().filter(|review| review.tie_break).max_by_key(|review| review.at);
-        let verdict = tie_break.or(standing.first()).and_then(|review| review.verdict);
-        if tie_break.is_none() && standing.iter().any(|review| review.verdict != verdict) {
-            return ReviewStatus::Disputed;
-        }
-        match verdict {
-            None => ReviewStatus::Queued,
-            Some(Verdict::Correct) => ReviewStatus::Correct,
-            Some(Verdict::Incorrect) => ReviewStatus::Incorrect,
-            Some(Verdict::Unsure) => ReviewStatus::Unsure,
-        }
+/// The latest tie-break decides; without one, all must agree.
+pub(super) fn status(standing: &[&Review]) -> ReviewStatus {
+    let tie_break = standing.iter().filter(|review| review.tie_break).max_by_key(|review| review.at);
+    let verdict = tie_break.or(standing.first()).and_then(|review| review.verdict);
+    if tie_break.is_none() && standing.iter().any(|review| review.verdict != verdict) {
+        return ReviewStatus::Disputed;
     }
+    match verdict {
+        None => ReviewStatus::Queued,
+        Some(Verdict::Correct) => ReviewStatus::Correct,
+        Some(Verdict::Incorrect) => ReviewStatus::Incorrect,
+        Some(Verdict::Unsure) => ReviewStatus::Unsure,
+    }
+}
 
 impl FromIterator<Review> for Reviews {
     fn from_iter<I: IntoIterator<Item = Review>>(reviews: I) -> Self {

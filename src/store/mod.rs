@@ -5,9 +5,11 @@ mod files;
 mod live;
 pub mod paths;
 mod results;
+mod watch;
 
 pub use events::{EventLog, EventReader};
 pub use files::{Lock, read_json, replace};
+pub use watch::Watch;
 
 use std::path::{Path, PathBuf};
 
