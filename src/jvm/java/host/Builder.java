@@ -1,0 +1,164 @@
+package patchdeck;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The compile rung. The working directory holds the built buggy version with a patch's sources
+ * written over it; this leaves the class files that a clean build would.
+ */
+final class Builder {
+    private final Project project;
+    private final Wire wire;
+    private final Compiler main;
+    private final Compiler test;
+    /** The buggy version's classes, by package folder. */
+    private final Map<String, List<ClassFile>> originals = new HashMap<>();
+    private final Map<String, String> texts = new HashMap<>();
+    private String rehearsalSource;
+    private int rehearsalsLeft;
+
+    Builder(Project project, Wire wire) throws IOException {
+        this.project = project;
+        this.wire = wire;
+        main = new Compiler(project.main);
+        test = new Compiler(project.test);
+    }
+
+    /** javac is many times slower until the JIT has seen it work, so idle time goes to practice. */
+    void planRehearsal(String source, String packageFolder, int times) throws IOException {
+        classesIn(packageFolder);
+        rehearsalSource = source;
+        rehearsalsLeft = main.hasProcessors ? 0 : times;
+    }
+
+    /** False when there is nothing left to practise. */
+    boolean rehearse() throws IOException {
+        if (rehearsalsLeft <= 0) {
+            return false;
+        }
+        rehearsalsLeft--;
+        try {
+            main.rehearse(rehearsalSource, new StringWriter());
+        } catch (RuntimeException disturbed) {
+            // patchdeck may be rewriting the checkout meanwhile. Nothing rests on a rehearsal.
+            rehearsalsLeft = 0;
+        }
+        return true;
+    }
+
+    /** @param changes each changed, new or deleted source, then a tab, then its original's package folder */
+    void compile(List<String> changes) throws IOException {
+        Set<String> changed = new TreeSet<>();
+        List<ClassFile> before = new ArrayList<>();
+        for (String change : changes) {
+            String[] parts = change.split("\t", -1);
+            changed.add(parts[0]);
+            String name = new File(parts[0]).getName();
+            classesIn(parts[1]).stream().filter(old -> old.sourceFile.equals(name)).forEach(before::add);
+        }
+        for (ClassFile old : before) {
+            Files.deleteIfExists(old.file.toPath());
+        }
+        StringWriter log = new StringWriter();
+        boolean passed = main.hasProcessors ? compileAll(changed, log) : compileAffected(changed, before, log);
+        wire.send("log", log.toString());
+        wire.send("compiled", String.valueOf(passed));
+    }
+
+    private boolean compileAffected(Set<String> changed, List<ClassFile> before, StringWriter log) throws IOException {
+        List<File> written = new ArrayList<>();
+        if (!main.compile(existing(changed), log, written)) {
+            return false;
+        }
+        List<ClassFile> after = new ArrayList<>();
+        for (File file : written) {
+            after.add(new ClassFile(file));
+        }
+        Impact impact = new Impact(before, after);
+        if (impact.mayTaintJvm) {
+            wire.send("retire");
+        }
+        // Without a SourceFile attribute, the originals of the changed files cannot be told.
+        if (impact.reachesAll || before.isEmpty()) {
+            log.getBuffer().setLength(0);
+            return compileAll(changed, log);
+        }
+        return main.compile(naming(impact.newNames, project.main.files, changed), log, written)
+                && test.compile(naming(impact.newNames, project.test.files, changed), log, written);
+    }
+
+    private boolean compileAll(Set<String> changed, StringWriter log) throws IOException {
+        for (File output : new File[] {project.main.output, project.test.output}) {
+            try (Stream<Path> walk = Files.walk(output.toPath())) {
+                for (Path file : walk.filter(path -> path.toString().endsWith(".class")).collect(Collectors.toList())) {
+                    Files.delete(file);
+                }
+            }
+        }
+        Set<String> sources = new TreeSet<>(project.main.files);
+        sources.addAll(changed);
+        return main.compile(existing(sources), log, new ArrayList<>())
+                && test.compile(project.test.files, log, new ArrayList<>());
+    }
+
+    private static List<String> existing(Collection<String> sources) {
+        return sources.stream().filter(source -> new File(source).isFile()).collect(Collectors.toList());
+    }
+
+    /** The unchanged sources in which one of the names stands as a word. */
+    private List<String> naming(Set<String> names, List<String> sources, Set<String> changed) throws IOException {
+        List<String> found = new ArrayList<>();
+        for (String source : names.isEmpty() ? new ArrayList<String>() : sources) {
+            if (changed.contains(source)) {
+                continue;
+            }
+            if (!texts.containsKey(source)) {
+                texts.put(source, new String(Files.readAllBytes(new File(source).toPath()), StandardCharsets.ISO_8859_1));
+            }
+            if (names.stream().anyMatch(name -> holdsWord(texts.get(source), name))) {
+                found.add(source);
+            }
+        }
+        return found;
+    }
+
+    private static boolean holdsWord(String text, String word) {
+        if (word.chars().anyMatch(c -> c > 127)) {
+            return true;
+        }
+        for (int at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
+            int end = at + word.length();
+            if ((at == 0 || !Character.isJavaIdentifierPart(text.charAt(at - 1)))
+                    && (end == text.length() || !Character.isJavaIdentifierPart(text.charAt(end)))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private List<ClassFile> classesIn(String packageFolder) throws IOException {
+        if (!originals.containsKey(packageFolder)) {
+            List<ClassFile> classes = new ArrayList<>();
+            File[] files = new File(project.main.output, packageFolder).listFiles((dir, name) -> name.endsWith(".class"));
+            for (File file : files == null ? new File[0] : files) {
+                classes.add(new ClassFile(file));
+            }
+            originals.put(packageFolder, classes);
+        }
+        return originals.get(packageFolder);
+    }
+}

@@ -1,0 +1,156 @@
+package patchdeck;
+
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.Modifier;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What other source files can know of a class. It is read here rather than by a bytecode library,
+ * so that the warm runner needs nothing beyond a JDK and JUnit.
+ */
+final class ClassFile {
+    private static final int SYNTHETIC = 0x1000;
+
+    /** A field or a method. */
+    static final class Member {
+        String name;
+        int access;
+        boolean isConstant;
+    }
+
+    final File file;
+    final String name;
+    String sourceFile = "";
+    /** Local, anonymous or synthetic: no other file can name it. */
+    boolean isHidden;
+    final boolean isInterface;
+    /** Modifiers, supertypes and type parameters. */
+    final String header;
+    /** By their whole declaration, constant value included. */
+    final Map<String, Member> members = new HashMap<>();
+    /** Each {@code owner.method} that its code calls. */
+    final Set<String> calls = new HashSet<>();
+
+    private final DataInputStream in;
+    private final Object[] pool;
+
+    ClassFile(File file) throws IOException {
+        this.file = file;
+        in = new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(file.toPath())));
+        in.readLong();
+        pool = new Object[in.readUnsignedShort()];
+        readPool();
+        int access = in.readUnsignedShort();
+        isHidden = (access & SYNTHETIC) != 0;
+        isInterface = Modifier.isInterface(access);
+        name = constant();
+        StringBuilder declaration = new StringBuilder().append(access).append(' ').append(constant());
+        for (int n = in.readUnsignedShort(); n > 0; n--) {
+            declaration.append(' ').append(constant());
+        }
+        readMembers();
+        readMembers();
+        header = declaration + readAttributes(new Member());
+    }
+
+    private void readPool() throws IOException {
+        Set<int[]> methods = new HashSet<>();
+        for (int i = 1; i < pool.length; i++) {
+            int tag = in.readUnsignedByte();
+            if (tag == 1) {
+                pool[i] = in.readUTF();
+            } else if (tag == 3 || tag == 4) {
+                pool[i] = in.readInt();
+            } else if (tag == 5 || tag == 6) {
+                pool[i++] = in.readLong();
+            } else if (tag == 15) {
+                in.skipBytes(3);
+            } else if (tag == 7 || tag == 8 || tag == 16 || tag == 19 || tag == 20) {
+                pool[i] = new int[] {in.readUnsignedShort()};
+            } else {
+                int[] pair = {in.readUnsignedShort(), in.readUnsignedShort()};
+                pool[i] = pair;
+                if (tag == 10 || tag == 11) {
+                    methods.add(pair);
+                }
+            }
+        }
+        for (int[] method : methods) {
+            calls.add(text(method[0]) + "." + text(method[1]));
+        }
+    }
+
+    private String text(int index) {
+        return pool[index] instanceof int[] ? text(((int[]) pool[index])[0]) : String.valueOf(pool[index]);
+    }
+
+    private String constant() throws IOException {
+        return text(in.readUnsignedShort());
+    }
+
+    private void readMembers() throws IOException {
+        for (int n = in.readUnsignedShort(); n > 0; n--) {
+            Member member = new Member();
+            member.access = in.readUnsignedShort();
+            member.name = constant();
+            int access = member.access & ~(Modifier.SYNCHRONIZED | Modifier.STRICT);
+            String declaration = access + " " + member.name + constant() + readAttributes(member);
+            if ((access & SYNTHETIC) == 0 && !member.name.equals("<clinit>")) {
+                members.put(declaration, member);
+            }
+        }
+    }
+
+    private String readAttributes(Member owner) throws IOException {
+        StringBuilder seen = new StringBuilder();
+        for (int n = in.readUnsignedShort(); n > 0; n--) {
+            String attribute = constant();
+            int length = in.readInt();
+            int end = in.available() - length;
+            switch (attribute) {
+                case "ConstantValue":
+                    owner.isConstant = true;
+                    seen.append(" = ").append(constant());
+                    break;
+                case "Signature":
+                    seen.append(' ').append(constant());
+                    break;
+                case "Exceptions":
+                case "PermittedSubclasses":
+                    for (int count = in.readUnsignedShort(); count > 0; count--) {
+                        seen.append(' ').append(constant());
+                    }
+                    break;
+                case "InnerClasses":
+                    for (int count = in.readUnsignedShort(); count > 0; count--) {
+                        boolean isThis = constant().equals(name);
+                        in.skipBytes(4);
+                        int access = in.readUnsignedShort();
+                        seen.append(isThis ? " nested " + access : "");
+                    }
+                    break;
+                case "SourceFile":
+                    sourceFile = constant();
+                    break;
+                case "EnclosingMethod":
+                    isHidden = true;
+                    break;
+                default:
+            }
+            in.skipBytes(in.available() - end);
+        }
+        return seen.toString();
+    }
+
+    /** An annotation's targets, retention and defaults bear on its users, and are not compared here. */
+    boolean isAnnotation() {
+        return header.contains(" java/lang/annotation/Annotation");
+    }
+}

@@ -1,0 +1,57 @@
+package patchdeck;
+
+import java.net.CookieHandler;
+import java.net.ProxySelector;
+import java.net.ResponseCache;
+import java.security.Security;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TimeZone;
+
+/** The state that a new class loader does not renew, as it was before a test run. */
+final class Globals {
+    private final Locale locale = Locale.getDefault();
+    private final Locale display = Locale.getDefault(Locale.Category.DISPLAY);
+    private final Locale format = Locale.getDefault(Locale.Category.FORMAT);
+    private final TimeZone zone = TimeZone.getDefault();
+    private final Set<Thread> threads = threads();
+    private final List<Object> hooks = hooks();
+
+    /** Puts back what can be put back. False means that something else is left, and the JVM must go. */
+    boolean restore() throws InterruptedException {
+        Locale.setDefault(locale);
+        Locale.setDefault(Locale.Category.DISPLAY, display);
+        Locale.setDefault(Locale.Category.FORMAT, format);
+        TimeZone.setDefault(zone);
+        for (Thread thread : threads()) {
+            if (!threads.contains(thread)) {
+                // JUnit's own timeout threads take a moment to end.
+                thread.join(50);
+                if (thread.isAlive()) {
+                    return false;
+                }
+            }
+        }
+        return hooks.equals(hooks());
+    }
+
+    /** The threads of the application; the JDK keeps its own in other groups. */
+    private static Set<Thread> threads() {
+        Thread[] all = new Thread[Thread.activeCount() + 64];
+        return new HashSet<>(Arrays.asList(all).subList(0, Thread.enumerate(all)));
+    }
+
+    @SuppressWarnings("removal")
+    private static List<Object> hooks() {
+        return Arrays.asList(
+                System.getSecurityManager(),
+                Thread.getDefaultUncaughtExceptionHandler(),
+                ProxySelector.getDefault(),
+                CookieHandler.getDefault(),
+                ResponseCache.getDefault(),
+                Arrays.asList(Security.getProviders()));
+    }
+}

@@ -1,0 +1,99 @@
+package patchdeck;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.URLClassLoader;
+import java.util.List;
+
+/**
+ * The warm JVM. It answers each request with any number of events, and then {@code done}, or
+ * {@code error} where the fault is its own. {@code retire} asks to be replaced before the next
+ * patch, and {@code exit} says that the code under test called {@code System.exit}.
+ */
+public final class Server {
+    private final Wire wire = new Wire();
+    private Project project;
+    private Tests tests;
+    private Builder builder;
+    private Tracer tracer;
+
+    private Server() {}
+
+    public static void main(String[] args) throws IOException {
+        new Server().serve();
+        Runtime.getRuntime().halt(0);
+    }
+
+    private void serve() throws IOException {
+        Runtime.getRuntime().addShutdownHook(new Thread(this::reportExit));
+        for (List<String> request = next(); request != null; request = next()) {
+            try {
+                handle(request.get(0), request.subList(1, request.size()));
+                wire.send("done");
+            } catch (Throwable fault) {
+                StringWriter trace = new StringWriter();
+                fault.printStackTrace(new PrintWriter(trace));
+                wire.send("error", trace.toString());
+                return;
+            }
+        }
+    }
+
+    private List<String> next() throws IOException {
+        boolean cold = builder != null;
+        while (cold && !wire.hasRequest()) {
+            cold = builder.rehearse();
+        }
+        return wire.read();
+    }
+
+    private void handle(String command, List<String> fields) throws Exception {
+        switch (command) {
+            case "setup":
+                wire.setMark(fields.get(0));
+                project = new Project(fields.subList(1, fields.size()));
+                tests = new Tests(project, wire);
+                break;
+            case "rehearse":
+                builder().planRehearsal(fields.get(0), fields.get(1), Integer.parseInt(fields.get(2)));
+                break;
+            case "compile":
+                builder().compile(Wire.items(fields.get(0)));
+                break;
+            case "test":
+                tests.run(Wire.items(fields.get(0)), Wire.items(fields.get(1)), null);
+                break;
+            default:
+                tracer().handle(command, fields, project, tests, wire);
+        }
+    }
+
+    private Builder builder() throws IOException {
+        if (builder == null) {
+            builder = new Builder(project, wire);
+        }
+        return builder;
+    }
+
+    /** The tracer and its bytecode library live in a loader that no test can reach. */
+    private Tracer tracer() throws Exception {
+        if (tracer == null) {
+            ClassLoader loader = new URLClassLoader(Project.urls(project.tracerPath), Server.class.getClassLoader());
+            tracer = (Tracer) loader.loadClass("patchdeck.trace.AsmTracer").getConstructor().newInstance();
+        }
+        return tracer;
+    }
+
+    /** Shutdown hooks run on signals too; only a call of exit has this frame. */
+    private void reportExit() {
+        for (StackTraceElement[] stack : Thread.getAllStackTraces().values()) {
+            for (StackTraceElement frame : stack) {
+                if (frame.getClassName().equals("java.lang.Runtime") && frame.getMethodName().equals("exit")) {
+                    wire.send("exit");
+                }
+            }
+        }
+        Runtime.getRuntime().halt(1);
+    }
+}
