@@ -12,7 +12,13 @@ mod failure;
 
 mod java;
 
+mod jvm;
+
+mod ladder;
+
 mod patch;
+
+mod process;
 
 mod prompt;
 
@@ -21,6 +27,8 @@ mod record;
 mod review;
 
 mod store;
+
+mod subject;
 
 mod text;
 
