@@ -8,6 +8,8 @@ mod cli;
 
 mod config;
 
+mod engine;
+
 mod failure;
 
 mod java;
@@ -15,6 +17,8 @@ mod java;
 mod jvm;
 
 mod ladder;
+
+mod llm;
 
 mod patch;
 

@@ -102,6 +102,11 @@ impl ModelSettings {
         self.max_output_tokens.unwrap_or_else(|| self.context_window.map_or(8192, |window| (window / 4).min(8192)))
     }
 
+    /// `context_window`. Ollama must always be told one, since its own default is too small for a prompt.
+    pub fn window(&self) -> Option<u64> {
+        self.context_window.or((self.provider == Provider::Ollama).then(|| 24_576 + self.output_limit()))
+    }
+
     /// `None` without prices.
     pub fn dollars(&self, input_tokens: u64, output_tokens: u64) -> Option<f64> {
         Some((input_tokens as f64 * self.input_price? + output_tokens as f64 * self.output_price?) / 1e6)

@@ -54,9 +54,30 @@ impl Reply {
 
 /// How the provider answered.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Call {
     pub provider: String,
     pub finish_reason: Option<String>,
     /// The model that the provider says it ran.
     pub served_model: Option<String>,
+    /// The provider to which a router passed the call.
+    pub served_by: Option<String>,
+    pub fingerprint: Option<String>,
+    /// What the settings asked for. The receipt's own `temperature` and `seed` are what was sent.
+    pub requested_temperature: Option<f64>,
+    pub requested_seed: Option<u64>,
+    /// As sent.
+    pub max_output_tokens: Option<u64>,
+    /// Settings that were sent, and that the provider is known not to have honoured.
+    pub ignored: Vec<String>,
+    /// A part of `input_tokens`.
+    pub cached_tokens: Option<u64>,
+    /// A part of `output_tokens`.
+    pub reasoning_tokens: Option<u64>,
+    /// What the provider says that the call cost.
+    pub reported_cost_usd: Option<f64>,
+    /// Tries that failed before this one.
+    pub failed_tries: u32,
+    /// In a replay: whether the earlier experiment sent the same messages.
+    pub same_prompt: Option<bool>,
 }

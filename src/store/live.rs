@@ -37,6 +37,12 @@ impl Folder {
         Lock::wait(&self.live_for_writing(&format!("locks/{name}"))?)
     }
 
+    /// Whether a live process holds the lock of this name.
+    pub fn is_locked(&self, name: &str) -> Result<bool> {
+        let path = self.live(&format!("locks/{name}"));
+        Ok(path.exists() && Lock::attempt(&path)?.is_none())
+    }
+
     pub fn beat(&self, heartbeat: &Heartbeat) -> Result<()> {
         let path = self.live_for_writing(&format!("engines/{}.json", heartbeat.engine))?;
         files::replace_lightly(&path, &serde_json::to_vec(heartbeat)?)
