@@ -1,6 +1,8 @@
 //! The command line: one file per command. Only this layer prints, exits and starts engines.
 
 mod debug;
+mod doctor;
+mod init;
 mod mark;
 mod selector;
 mod show;
@@ -23,6 +25,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a commented experiment
+    Init(init::Args),
+    /// Check Java, Defects4J, the locale and the model, and say how to mend each
+    Doctor(doctor::Args),
     /// Print how far a run has come
     Status(status::Args),
     /// Print a bug's rounds, one round in full, or a bug's spectrum
@@ -47,6 +53,8 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Init(args) => init::run(args),
+        Command::Doctor(args) => doctor::run(args),
         Command::Status(args) => status::run(args),
         Command::Show(args) => show::run(args),
         Command::Mark(args) => mark::run(args),

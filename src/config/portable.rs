@@ -15,7 +15,8 @@ impl Settings {
         let subject = &mut copy.subject;
         (subject.home, subject.java_home) = (None, None);
         let of_bugs = subject.bugs.values_mut().flat_map(|bug| [&mut bug.root, &mut bug.inject, &mut bug.fix]);
-        let paths = of_bugs.chain([&mut subject.root, &mut copy.prompt.template]).flatten();
+        let of_arms = copy.arm.values_mut().map(|arm| &mut arm.template);
+        let paths = of_bugs.chain(of_arms).chain([&mut subject.root, &mut copy.prompt.template]).flatten();
         for path in paths.chain(&mut subject.classpath) {
             *path = shorten(path, dir);
         }
@@ -72,6 +73,7 @@ mod tests {
             prompt.template = "/home/hush/exp/mine.md"
             validation.wrap = ["/home/hush/bin/box", "--bind=/home/hush/cache"]
             model = { provider = "openai", name = "m", base_url = "http://localhost/v1?code=hush" }
+            arm.own.template = "/home/hush/own.md"
             arm.own.model = { provider = "command", command = ["llm", "--key", "hush", "--api-token=hush", "-m", "x"] }
             "#,
         )

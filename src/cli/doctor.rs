@@ -1,0 +1,195 @@
+//! `patchdeck doctor`: checks all that a run needs, and says how to mend what is missing.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+
+use crate::config::{self, ModelSettings, Provider, Settings, SubjectKind};
+use crate::jvm::{Cache, Jars, Jdk, Toolchain};
+use crate::llm::Model;
+use crate::record::{BugId, Message, Role, TrialKey};
+use crate::subject::Subject;
+use crate::text::{clip, count, neutralise};
+use crate::{process, prompt};
+
+#[derive(clap::Args)]
+#[command(after_help = "With a folder, each of its models gets one short call, which [limits] does not count.
+
+Examples:
+  patchdeck doctor
+  patchdeck doctor pilot")]
+pub struct Args {
+    /// An experiment, to check its settings, manifest and models too
+    dir: Option<PathBuf>,
+}
+
+pub fn run(Args { dir }: Args) -> Result<ExitCode> {
+    let mut doctor = Doctor::default();
+    match dir {
+        None => doctor.machine(&Settings::default(), None)?,
+        Some(dir) => {
+            let dir = std::path::absolute(dir)?;
+            let settings = config::load(&dir)?;
+            let arms = prompt::templates(&settings, &dir).map(|_| format!("arms {}", settings.arms.join(", ")));
+            doctor.check("settings", arms)?;
+            doctor.machine(&settings, Some(&dir))?;
+            doctor.models(&settings, &dir)?;
+        }
+    }
+    if doctor.failures > 0 {
+        writeln!(io::stdout(), "\n{} to mend", count(doctor.failures, "thing"))?;
+        return Ok(ExitCode::FAILURE);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+#[derive(Default)]
+struct Doctor {
+    failures: usize,
+}
+
+impl Doctor {
+    fn say(&self, state: &str, name: &str, text: &str) -> Result<()> {
+        let text = neutralise(text.trim()).replace('\n', &format!("\n{:16}", ""));
+        Ok(writeln!(io::stdout(), "{state:<5} {name:<9} {text}")?)
+    }
+
+    fn fail(&mut self, name: &str, error: &anyhow::Error) -> Result<()> {
+        self.failures += 1;
+        self.say("FAIL", name, &format!("{error:#}"))
+    }
+
+    fn check(&mut self, name: &str, found: Result<String>) -> Result<()> {
+        match found {
+            Ok(text) => self.say("ok", name, &text),
+            Err(error) => self.fail(name, &error),
+        }
+    }
+
+    fn machine(&mut self, settings: &Settings, experiment: Option<&Path>) -> Result<()> {
+        let dir = experiment.unwrap_or(Path::new("."));
+        let is_defects4j = settings.subject.kind == SubjectKind::Defects4j;
+        let name = if is_defects4j { "Defects4J" } else { "subject" };
+        let catalog = Subject::catalog(settings, dir);
+        let subject = match &catalog {
+            Ok(catalog) => {
+                if experiment.is_some() {
+                    let list = |bugs: Vec<BugId>| {
+                        let names: Vec<&str> = bugs.iter().map(BugId::as_str).collect();
+                        format!("{}: {}", count(bugs.len(), "bug"), clip(&names.join(", "), 60))
+                    };
+                    self.check("manifest", config::manifest(dir, catalog).map(list))?;
+                }
+                Some(Subject::open(settings, dir))
+            }
+            Err(error) if experiment.is_some() => self.fail(name, error).map(|()| None)?,
+            Err(error) => self
+                .say("note", name, &format!("{error:#}\nThe demo and local projects do without it"))
+                .map(|()| None)?,
+        };
+        match subject {
+            Some(Ok(subject)) => {
+                let bugs = count(catalog.map_or(0, |catalog| catalog.active.len()), "bug");
+                let version = subject
+                    .versions()
+                    .defects4j
+                    .map_or("a local project".into(), |version| format!("version {version}"));
+                self.check(name, subject.preflight().map(|()| format!("{version}, with {bugs}")))?;
+                self.tools(&subject.tools, is_defects4j)
+            }
+            // Opening stops at the first thing that is missing, so each is looked for on its own as well.
+            Some(Err(error)) => self.fail(name, &error).and_then(|()| self.parts(settings, dir, &format!("{error:#}"))),
+            None => self.parts(settings, dir, ""),
+        }
+    }
+
+    fn parts(&mut self, settings: &Settings, dir: &Path, already_said: &str) -> Result<()> {
+        let java_home = settings.subject.java_home.as_ref().map(|home| dir.join(home));
+        match (Jdk::find(java_home.as_deref(), None), Jars::find(&[]), Cache::open()) {
+            (Ok(jdk), Ok(jars), Ok(_)) => self.tools(&Toolchain::new(jdk, jars, &settings.validation)?, false),
+            (jdk, jars, cache) => [("Java", jdk.err()), ("JUnit", jars.err()), ("cache", cache.err())]
+                .into_iter()
+                .filter_map(|(name, error)| Some((name, error.filter(|error| format!("{error:#}") != already_said)?)))
+                .try_for_each(|(name, error)| self.fail(name, &error)),
+        }
+    }
+
+    fn tools(&mut self, tools: &Toolchain, needs_locale: bool) -> Result<()> {
+        let Toolchain { jdk, jars, cache, .. } = tools;
+        let list = |jars: &[PathBuf]| jars.iter().map(|jar| jar.display().to_string()).collect::<Vec<_>>().join(", ");
+        self.check("Java", tools.classes().map(|_| format!("JDK {} in {}", jdk.version, jdk.home.display())))?;
+        self.say("ok", "JUnit", &list(&jars.junit))?;
+        match &jars.asm {
+            Ok(asm) => self.say("ok", "ASM", &list(&asm[..asm.len().min(1)]))?,
+            Err(mend) => self.say("note", "ASM", &format!("arms that use coverage cannot run: {mend}"))?,
+        }
+        if needs_locale && tools.locale != "en_US.UTF-8" {
+            let mend = "en_US.UTF-8 is missing, and some of Defects4J's tests depend on it. Add it with \
+                        `sudo apt-get install locales && sudo localedef -i en_US -f UTF-8 en_US.UTF-8`";
+            self.say("note", "locale", mend)?;
+        } else {
+            self.say("ok", "locale", tools.locale)?;
+        }
+        self.check("cache", cache.check_room().map(|()| cache.root().display().to_string()))?;
+        match tools.validation.wrap.first() {
+            Some(wrapper) => self.check("wrap", try_wrap(tools).map(|()| format!("Java runs under {wrapper}"))),
+            None => self.say(
+                "note",
+                "wrap",
+                "code that a model wrote runs with your rights; `wrap` in [validation] sandboxes it",
+            ),
+        }
+    }
+
+    fn models(&mut self, settings: &Settings, dir: &Path) -> Result<()> {
+        let mut tried = Vec::new();
+        for model in settings.arms.iter().map(|arm| settings.model_of(arm)) {
+            if tried.contains(&model) {
+                continue;
+            }
+            tried.push(model);
+            match model {
+                Some(model) => self.check("model", try_model(model, dir))?,
+                None => self.say("note", "model", "`run` needs one: fill in [model] in experiment.toml")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Under the wrapper, Java must start, and the checkout must be writable.
+fn try_wrap(tools: &Toolchain) -> Result<()> {
+    let checkout = tempfile::tempdir_in(tools.cache.root())?;
+    let mut command = tools.command(Path::new("sh"), checkout.path(), &[]);
+    command.args(["-c", "\"$0\" -Xmx32m -version && : > written"]).arg(tools.jdk.tool("java"));
+    let mend = "mend `wrap`, so that the JDK and {cache} can be read and {checkout} can be written";
+    process::output(command, Duration::from_secs(300), "a trial command").context(mend)?;
+    std::fs::metadata(checkout.path().join("written")).map(drop).context(mend)
+}
+
+fn try_model(settings: &ModelSettings, dir: &Path) -> Result<String> {
+    let brief =
+        ModelSettings { timeout: Some(settings.timeout.map_or(120.0, |own| own.min(120.0))), ..settings.clone() };
+    let model = Model::new(&brief, dir)?;
+    if settings.provider == Provider::Replay {
+        return Ok("replies come from a folder".into());
+    }
+    let key = TrialKey { bug_id: BugId::new("doctor"), arm: String::new(), sample: 1 }.round(1, 1);
+    let messages = [Message { role: Role::User, content: "Reply with the one word: ready".into() }];
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let name = settings.name.as_deref().unwrap_or(settings.provider.as_str());
+    let reply = runtime
+        .block_on(model.ask(&key, &messages, &mut |_| {}))
+        .map_err(|fault| anyhow!("{name}: {}", fault.message))?;
+    let ignored = reply.call.is_some_and(|call| !call.ignored.is_empty());
+    let remarks = [
+        (reply.input_tokens.is_none(), "\nit reports no usage, so limits count each call at its worst case"),
+        (settings.temperature.is_some() && (reply.temperature.is_none() || ignored), "\nit takes no temperature"),
+        (settings.seed.is_some() && reply.seed.is_none(), "\nit takes no seed"),
+    ];
+    let remarks: String = remarks.into_iter().filter_map(|(holds, remark)| holds.then_some(remark)).collect();
+    Ok(format!("{name} answered in {:.1} s{remarks}", reply.millis as f64 / 1000.0))
+}
