@@ -1,5 +1,7 @@
 //! Finds the one place in a file that a hunk means. Content decides; line numbers only break ties.
 
+use std::borrow::Cow;
+
 use super::edit::{Hunk, Kind, Line};
 use super::source::{Source, Splice};
 use crate::text;
@@ -43,6 +45,28 @@ impl Slack {
 /// The error continues a sentence that begins with the hunk's name.
 pub fn place(source: &Source, hunk: &Hunk) -> Result<Placed, String> {
     let hunk = &settled(source, hunk);
+    place_strictly(source, hunk).or_else(|why| {
+        let idle = changes_only_layout(source, hunk);
+        let repairs = vec!["left out, since it has no clear place and changes only white space".to_owned()];
+        idle.then_some(Placed { splices: Vec::new(), repairs }).ok_or(why)
+    })
+}
+
+/// Wherever the hunk went, the code would stay the same; and it removes nothing that the file lacks.
+fn changes_only_layout(source: &Source, hunk: &Hunk) -> bool {
+    let side = |without: Kind| {
+        let lines = hunk.lines.iter().filter(move |line| line.kind != without);
+        lines.map(|line| line.text.trim()).filter(|text| !text.is_empty())
+    };
+    let mut removed = hunk.lines.iter().filter(|line| line.kind == Kind::Removed);
+    side(Kind::Added).eq(side(Kind::Removed)) && removed.all(|line| is_known(source, line))
+}
+
+fn is_known(source: &Source, line: &Line) -> bool {
+    line.text.trim().is_empty() || source.lines.iter().any(|text| same(line, text))
+}
+
+fn place_strictly(source: &Source, hunk: &Hunk) -> Result<Placed, String> {
     let old: Vec<&Line> = hunk.old().collect();
     if old.is_empty() {
         return place_insertion(source, hunk);
@@ -78,15 +102,15 @@ pub fn place(source: &Source, hunk: &Hunk) -> Result<Placed, String> {
 /// Whether the hunk fits at all, be it in several places.
 pub fn fits_somewhere(source: &Source, hunk: &Hunk) -> bool {
     let old: Vec<&Line> = hunk.old().collect();
-    old.iter().all(|line| line.text.trim().is_empty())
+    changes_only_layout(source, hunk)
+        || old.iter().all(|line| line.text.trim().is_empty())
         || [Slack::Blanks, Slack::Comments].into_iter().any(|slack| !fits(source, &old, slack).is_empty())
 }
 
 /// Takes in the doubtful lines that the file has: they are removals, and not a rationale.
 fn settled(source: &Source, hunk: &Hunk) -> Hunk {
     let mut hunk = hunk.clone();
-    let known = |line: &Line| line.text.trim().is_empty() || source.lines.iter().any(|text| same(line, text));
-    let taken = hunk.doubtful.iter().take_while(|line| known(line)).count();
+    let taken = hunk.doubtful.iter().take_while(|line| is_known(source, line)).count();
     let taken = hunk.doubtful[..taken].iter().rposition(|line| line.kind == Kind::Removed).map_or(0, |at| at + 1);
     hunk.lines.extend(hunk.doubtful.drain(..taken));
     hunk
@@ -169,17 +193,21 @@ fn is_verbatim(source: &Source, old: &[&Line], fit: &Fit) -> bool {
 fn is_reversed(source: &Source, hunk: &Hunk, forward: &[Fit]) -> bool {
     let adds_words =
         hunk.lines.iter().any(|line| line.kind == Kind::Added && line.text.contains(char::is_alphanumeric));
-    // An insertion with context on one side only fits whether or not it has been made.
-    let one_sided = !hunk.has(Kind::Removed)
-        && [hunk.lines.first(), hunk.lines.last()].into_iter().flatten().any(|line| line.kind == Kind::Added);
-    if !adds_words || !(forward.is_empty() || one_sided) {
+    let adds = |line: Option<&Line>| !hunk.has(Kind::Removed) && line.is_some_and(|line| line.kind == Kind::Added);
+    let (opens, closes) = (adds(hunk.lines.first()), adds(hunk.lines.last()));
+    if !adds_words || !(forward.is_empty() || opens || closes) {
         return false;
     }
     let reversed = hunk.reversed();
     let backward = fits(source, &reversed.old().collect::<Vec<_>>(), Slack::Blanks);
-    let inside =
-        |fit: &Fit| backward.iter().any(|back| fit.lines.iter().flatten().all(|&at| back.lines.contains(&Some(at))));
-    !backward.is_empty() && forward.iter().all(inside)
+    // At an end of the file an insertion has context on one side only, and fits whether or not it has been made.
+    let is_code = |line: &Cow<str>| !line.trim().is_empty();
+    let (first, last) = (source.lines.iter().position(is_code), source.lines.iter().rposition(is_code));
+    let at_edge = |back: &&Fit| (opens && back.lines.contains(&first)) || (closes && back.lines.contains(&last));
+    let is_made = |fit: &Fit| {
+        backward.iter().filter(at_edge).any(|back| fit.lines.iter().flatten().all(|&at| back.lines.contains(&Some(at))))
+    };
+    !backward.is_empty() && forward.iter().all(is_made)
 }
 
 fn choose(
@@ -278,8 +306,7 @@ fn explain(source: &Source, old: &[&Line]) -> String {
     let quote = |line: &str| format!("`{}`", text::clip(line.trim(), 160));
     let wanted: Vec<&Line> = old.iter().copied().filter(|line| !line.text.trim().is_empty()).collect();
     let present: Vec<usize> = (0..source.lines.len()).filter(|&at| !source.lines[at].trim().is_empty()).collect();
-    let absent = |line: &&&Line| !source.lines.iter().any(|text| same(line, text));
-    if let Some(line) = wanted.iter().filter(|line| line.kind == Kind::Removed).find(absent) {
+    if let Some(line) = wanted.iter().find(|line| line.kind == Kind::Removed && !is_known(source, line)) {
         let sought = text::clip(line.text.trim(), 200);
         let likeness = |&at: &usize| (strsim::sorensen_dice(&sought, &text::clip(source.lines[at].trim(), 200)), at);
         let closest = present.iter().map(likeness).filter(|(score, _)| *score > 0.6).max_by(|a, b| a.0.total_cmp(&b.0));
