@@ -9,6 +9,8 @@ mod edit;
 mod locate;
 mod methods;
 mod plan;
+#[cfg(test)]
+mod properties;
 mod read;
 mod resolve;
 mod source;

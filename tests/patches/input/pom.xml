@@ -1,0 +1,3 @@
+<project>
+  <skipTests>false</skipTests>
+</project>

@@ -1,0 +1,5 @@
+package shop;
+
+class CartTest {
+    int expected = 300;
+}
