@@ -70,14 +70,18 @@ fn explain(error: &toml::de::Error, text: &str) -> String {
     if message.starts_with("missing field") {
         return format!("this table needs `{word}`");
     }
-    let line_start = error.span().and_then(|span| text.get(..span.start)).and_then(|before| before.rsplit('\n').next());
-    let setting =
-        line_start.and_then(|line| line.split_once('=')).map(|(name, _)| format!("`{}`: ", clip(name.trim(), 60)));
+    let line_begin = error.span().and_then(|span| text.get(..span.start)?.rfind('\n')).map_or(0, |at| at + 1);
+    let line = text.get(line_begin..).and_then(|rest| rest.lines().next()).unwrap_or_default();
+    let setting = line.split_once('=').map(|(name, _)| format!("`{}`: ", clip(name.trim(), 60)));
+    let is_syntax = !message.starts_with("invalid type");
+    if is_syntax && line.contains(['\u{a0}', '\u{200b}', '“', '”', '‘', '’']) {
+        return "this line has a curly quotation mark or an unusual space, as pasted text does. Type it again".into();
+    }
     let plain = [
-        ("expected u32", "expected a whole number, 0 or more"),
-        ("expected u64", "expected a whole number, 0 or more"),
-        ("expected usize", "expected a whole number, 0 or more"),
-        ("expected f64", "expected a number"),
+        ("expected u32", "expected a whole number, 0 or more, without quotes"),
+        ("expected u64", "expected a whole number, 0 or more, without quotes"),
+        ("expected usize", "expected a whole number, 0 or more, without quotes"),
+        ("expected f64", "expected a number, without quotes"),
         ("expected a boolean", "expected true or false"),
         ("expected a sequence", "expected a list, such as [\"a\", \"b\"]"),
         ("expected struct", "expected a table"),
@@ -127,6 +131,7 @@ mod tests {
             ("MODELsamples = 3", "line 4: `samples` does not belong here, but at the top"),
             ("temperature = 1", "but in [model]"),
             ("samples = -1", "line 1: `samples`: expected a whole number"),
+            ("\nfault_location = “line”", "line 2: this line has a curly"),
             ("samples = 0", "line 1: `samples` must be"),
             ("arms = 'vanilla'", "expected a list"),
             ("arms = ['ochai']", "did you mean `ochiai`?"),

@@ -22,7 +22,7 @@ pub fn manifest(dir: &Path, catalog: &Catalog) -> Result<Vec<BugId>> {
     let names = Names::new(catalog);
     // The right delimiter finds a heading, and failing that the most bugs.
     let tables = [b'|', b'\t', b';', b','].map(|delimiter| Table::read(&text, delimiter, &names));
-    let best = tables.into_iter().flatten().max_by_key(|table| (table.has_heading, table.bugs.len()));
+    let best = tables.into_iter().flatten().max_by_key(|table| (table.has_heading, table.readable));
     let Some(table) = best else { bail!(UsageError(format!("{MANIFEST_FILE} names no bug. {SHAPE}"))) };
     if !table.problems.is_empty() {
         bail!(UsageError(table.problems.join("\n")));
@@ -51,6 +51,10 @@ impl Row {
         let cells: Vec<String> = self.cells.iter().map(letters).collect();
         let column = |names: &[&str]| names.iter().find_map(|name| cells.iter().position(|cell| cell == name));
         Some(Columns { project: column(&PROJECT_HEADINGS), bug: column(&BUG_HEADINGS)? })
+    }
+
+    fn swallows_rows(&self) -> bool {
+        self.cells.last().is_some_and(|cell| cell.ends_with(END))
     }
 
     /// Where a row without a heading above it has its bug.
@@ -83,6 +87,8 @@ impl Row {
 
 struct Table {
     has_heading: bool,
+    /// The rows in which a bug was found, whatever else is wrong with them.
+    readable: usize,
     bugs: Vec<BugId>,
     problems: Vec<String>,
 }
@@ -104,12 +110,18 @@ impl Table {
                 (above.iter().rposition(|row| !is_bug(row)).map_or(0, |title| title + 1), columns)
             }
         };
-        let mut table = Self { has_heading: heading.is_some(), bugs: Vec::new(), problems: Vec::new() };
+        let mut table = Self { has_heading: heading.is_some(), readable: 0, bugs: Vec::new(), problems: Vec::new() };
         let mut seen = HashMap::new();
+        let width = heading.map_or(columns.bug + 1, |(start, _)| top[start - 1].cells.len());
         for row in top.into_iter().skip(start).chain(rows) {
-            let problem = match row.bug(columns, names) {
+            let bug = row.bug(columns, names);
+            table.readable += usize::from(bug.is_ok());
+            let problem = match bug {
                 _ if row.cells.get(columns.bug).is_some_and(|cell| cell.contains('\n')) || row.swallows_rows() => {
                     "a quotation mark opens here and does not close. Close it, or remove it".to_owned()
+                }
+                Ok(_) if row.cells.iter().skip(width).any(|cell| names.resembles_bug(cell)) => {
+                    "this row names several bugs. Give each a row of its own".to_owned()
                 }
                 Ok(bug) => match *seen.entry(bug.clone()).or_insert(row.number) {
                     first if first == row.number => {
@@ -133,12 +145,6 @@ impl Table {
     }
 }
 
-impl Row {
-    fn swallows_rows(&self) -> bool {
-        self.cells.last().is_some_and(|cell| cell.ends_with(END))
-    }
-}
-
 /// Put after the last line. It shows up inside a cell only if that cell's quotation mark never closes.
 const END: &str = "#\0";
 
@@ -158,7 +164,8 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
         let cells: Vec<String> = record.iter().map(|cell| cell.trim_matches(unseen).to_owned()).collect();
         let row = Row { number: position.line() as usize + blank, cells };
         let first = row.cells.iter().find(|cell| !cell.is_empty())?;
-        let is_comment = first.starts_with('#') && (first != "#" || row.heading().is_none());
+        let is_comment =
+            first.starts_with("```") || (first.starts_with('#') && (first != "#" || row.heading().is_none()));
         (!is_comment).then_some(row)
     })
 }
@@ -187,6 +194,7 @@ mod tests {
             "Our bugs, autumn 2026\n#,bug_id\n1,Lang-1\n# Lang-3 is slow\n2,Cli-5\n",
             "project, bug_id\nLang, \"Lang-1\"\nproject, bug_id\nCli, Cli-5\n",
             "Lang-1\nCli-5\n",
+            "```csv\nbug_id\nLang-1\nCli-5\n```\n",
             "Pilot study\nLang,1\nCli,5\n",
         ] {
             assert_eq!(read(text).as_deref(), Ok("Lang-1 Cli-5"), "{text}");
@@ -207,6 +215,8 @@ mod tests {
             ("bug_id\nLang-1\n\n\nlang 1\n", "row 5: Lang-1 is already in row 2"),
             ("project,bug_id\nLang,\n", "row 2: the bug_id is empty"),
             ("project,bug_id\nCli,Lang-1\n", "row 2: Lang-1 is not a bug of the project Cli"),
+            ("bug_id\nLang-1,Cli-5\n", "row 2: this row names several"),
+            ("Lang-1;Cli-5\n", "row 1: this row names several"),
             ("bug_id\n1\n", "row 2: the bug has no project"),
             ("bug_id,note\nLang-1,\"open\nCli-5,x\n", "row 2: a quotation mark"),
             ("bug_id\n", "no row under its heading"),
