@@ -8,6 +8,8 @@ mod cli;
 
 mod config;
 
+mod context;
+
 mod engine;
 
 mod failure;

@@ -38,12 +38,27 @@ enum Stage {
         /// As `defects4j test` writes it: `--- Class::method` lines, each followed by a stack trace
         file: PathBuf,
     },
+    /// Print, as JSON, a bug's first prompts and how well they cover its fix. For the benchmark; no contract
+    #[command(hide = true)]
+    Context {
+        dir: PathBuf,
+        bug: String,
+        /// Only check the bug out and run its triggers
+        #[arg(long)]
+        only_build: bool,
+    },
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     match args.stage {
         Stage::Apply { root, reply, methods } => apply(&root, &reply, methods),
         Stage::Summarize { file } => summarize(&file),
+        Stage::Context { dir, bug, only_build } => {
+            if let Some(survey) = crate::engine::survey::survey(&dir, &bug, only_build)? {
+                writeln!(io::stdout(), "{}", serde_json::to_string(&survey)?)?;
+            }
+            Ok(ExitCode::SUCCESS)
+        }
     }
 }
 

@@ -3,3 +3,5 @@
 pub mod budget;
 mod caller;
 mod conversation;
+pub mod prompter;
+pub mod survey;

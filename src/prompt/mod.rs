@@ -1,6 +1,7 @@
 //! The messages sent to a model, and their ledger. It knows nothing but the text that it is handed.
 
 pub mod advice;
+pub mod progress;
 mod template;
 
 pub use template::{guidance, templates};

@@ -1,0 +1,170 @@
+//! Ochiai's ranking of lines, and the guidance made from it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::rc::Rc;
+
+use super::excerpt::{Excerpts, Javadoc};
+use super::score::Candidate;
+use super::sources::{Located, MethodKey, SourceFile, Sources};
+use super::tracer::Traced;
+use crate::record::SuspiciousLine;
+use crate::text::{clip, count};
+
+const METHODS_LISTED: usize = 10;
+const LINES_LISTED: usize = 4;
+/// The list may take this part of the budget. The rest is for source.
+const LIST_SHARE: usize = 3;
+/// Further down the ranking, a method's source is more noise than help.
+const METHODS_SHOWN: usize = 40;
+
+/// How many triggers ran each line, by its file as the JVM names it.
+pub fn failing_counts(traces: &[Traced]) -> BTreeMap<(String, u32), u32> {
+    let mut counts = BTreeMap::new();
+    for traced in traces {
+        let lines = traced.usages.iter().flat_map(|usage| usage.lines.keys().map(|line| (usage.file.clone(), *line)));
+        lines.collect::<BTreeSet<_>>().into_iter().for_each(|line| *counts.entry(line).or_default() += 1);
+    }
+    counts
+}
+
+/// The lines of one method, or those of one file that are in no method, the most suspicious first.
+pub struct Group {
+    pub file: Rc<SourceFile>,
+    pub method: Option<Located>,
+    pub lines: Vec<SuspiciousLine>,
+}
+
+pub struct Spectrum {
+    pub lines: Vec<SuspiciousLine>,
+    /// By their most suspicious lines.
+    pub groups: Vec<Group>,
+}
+
+impl Spectrum {
+    /// `passing` goes with `failing`, in order. Ties go by the order of `candidates`, then by path and line.
+    pub fn new(
+        failing: &BTreeMap<(String, u32), u32>,
+        passing: &[u32],
+        triggers: usize,
+        candidates: &[Candidate],
+        sources: &Sources,
+    ) -> Self {
+        let places: BTreeMap<MethodKey, usize> =
+            candidates.iter().enumerate().map(|(place, c)| (c.located.key(), place)).collect();
+        let mut ranked = Vec::new();
+        for (((file, line), &ef), &ep) in failing.iter().zip(passing) {
+            let Some(file) = sources.compiled_from(file).filter(|file| !file.is_test) else { continue };
+            let method = file.method_at(*line);
+            let place = method.as_ref().and_then(|method| places.get(&method.key()).copied()).unwrap_or(usize::MAX);
+            let score = ochiai(ef, ep, triggers);
+            let line = SuspiciousLine {
+                path: file.path.clone(),
+                line: *line,
+                method: file.label_at(*line),
+                score,
+                ef,
+                ep,
+                tied: 0,
+            };
+            ranked.push((place, line, file, method));
+        }
+        ranked.sort_by(|a, b| b.1.score.total_cmp(&a.1.score).then(a.0.cmp(&b.0)));
+        for tie in ranked.chunk_by_mut(|a, b| a.1.score == b.1.score) {
+            let tied = tie.len() as u32;
+            tie.iter_mut().for_each(|(_, line, ..)| line.tied = tied);
+        }
+        let (mut groups, mut group_of) = (Vec::new(), BTreeMap::new());
+        for (_, line, file, method) in &ranked {
+            let at = *group_of.entry((&file.path, method.as_ref().map(Located::key))).or_insert(groups.len());
+            if at == groups.len() {
+                groups.push(Group { file: Rc::clone(file), method: method.clone(), lines: Vec::new() });
+            }
+            groups[at].lines.push(line.clone());
+        }
+        Self { lines: ranked.iter().map(|(_, line, ..)| line.clone()).collect(), groups }
+    }
+
+    /// The best rank, from 1, of one of the methods: as listed, and if every tie went against it.
+    pub fn rank_of(&self, methods: &BTreeSet<MethodKey>) -> Option<(u32, u32)> {
+        let at = self
+            .groups
+            .iter()
+            .position(|group| group.method.as_ref().is_some_and(|method| methods.contains(&method.key())))?;
+        let score = |group: &Group| group.lines.first().map_or(0.0, |line| line.score);
+        let worst = self.groups.iter().filter(|group| score(group) >= score(&self.groups[at])).count();
+        Some((at as u32 + 1, worst as u32))
+    }
+
+    /// The guidance, and the methods that it shows whole. Those in `shown` are not shown again.
+    pub fn guidance(&self, shown: &BTreeSet<MethodKey>, bytes: usize) -> (String, BTreeSet<MethodKey>) {
+        const SOURCE: &str = "\nSuspicious methods that the context above lacks:\n\n";
+        let mut text = "The most suspicious lines by Ochiai score, from 0 to 1, grouped by method. A line scores high when \
+            the failing tests run it and few passing tests do. It is a hint: the fault may also be code that is missing nearby.\n"
+            .to_owned();
+        let heading = text.len();
+        for (at, group) in self.groups.iter().enumerate().take(METHODS_LISTED) {
+            let entry = group.entry(at + 1);
+            if text.len() + entry.len() > if at == 0 { bytes } else { bytes / LIST_SHARE } {
+                break;
+            }
+            text += &entry;
+        }
+        if text.len() == heading {
+            return Default::default();
+        }
+        let mut excerpts = Excerpts::new(bytes.saturating_sub(text.len() + SOURCE.len()));
+        let methods = self.groups.iter().take(METHODS_SHOWN).filter_map(|group| group.method.as_ref());
+        for method in methods.filter(|method| !shown.contains(&method.key())) {
+            excerpts.add_method(method, Javadoc::Summary);
+        }
+        if excerpts.size() > 0 {
+            text = text + SOURCE + &excerpts.text();
+        }
+        (text.trim_end().to_owned(), excerpts.whole)
+    }
+}
+
+impl Group {
+    fn entry(&self, rank: usize) -> String {
+        let Some(best) = self.lines.first() else { return String::new() };
+        let tie = if best.tied > 1 {
+            format!("; {} tie at {:.3}", count(best.tied as usize, "line"), best.score)
+        } else {
+            String::new()
+        };
+        let mut entry = format!("{rank}. {} (run by {} failing and {} passing{tie})\n", best.method, best.ef, best.ep);
+        let has_code = |line: &&SuspiciousLine| self.file.line(line.line).trim() != "}";
+        for line in self.lines.iter().filter(has_code).take(LINES_LISTED) {
+            let _ = writeln!(
+                entry,
+                "   {:.3} line {}: {}",
+                line.score,
+                line.line,
+                clip(self.file.line(line.line).trim(), 110)
+            );
+        }
+        let unlisted =
+            self.lines.iter().filter(has_code).skip(LINES_LISTED).filter(|line| line.score == best.score).count();
+        if unlisted > 0 {
+            let _ = writeln!(entry, "   {:.3} and {unlisted} more of its lines", best.score);
+        }
+        entry
+    }
+}
+
+/// ef / sqrt((ef + nf) · (ef + ep)), as the root of one quotient, so that equal scores are equal numbers.
+fn ochiai(ef: u32, ep: u32, failing: usize) -> f64 {
+    (f64::from(ef).powi(2) / (failing as f64 * f64::from(ef + ep))).sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scores_follow_the_formula_and_tie_exactly() {
+        assert_eq!((ochiai(2, 0, 2), ochiai(1, 3, 1)), (1.0, 0.5));
+        assert_eq!(ochiai(1, 2, 3), ochiai(3, 24, 3));
+    }
+}

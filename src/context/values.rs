@@ -1,0 +1,97 @@
+//! Guidance from runtime values: what the methods in context were given, and what they made of it.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use super::sources::{MethodKey, Sources};
+use super::tracer::{Call, Traced};
+use super::triggers::Trigger;
+use crate::java::simple_name;
+use crate::text::clip;
+
+const METHODS: usize = 15;
+const VARIABLES_CHARS: usize = 600;
+
+/// `methods` are those in context, the best first.
+pub fn guidance(
+    triggers: &[Trigger],
+    traces: &[Traced],
+    methods: &[MethodKey],
+    sources: &Sources,
+    bytes: usize,
+) -> String {
+    let mut text = "Values seen on the buggy version, in the order of the calls. Arguments are as on entry; \
+        locals and fields are as on leaving.\n"
+        .to_owned();
+    let heading = text.len();
+    let with_values: Vec<_> = triggers.iter().zip(traces).filter(|(_, traced)| !traced.calls.is_empty()).collect();
+    for (at, (trigger, traced)) in with_values.iter().enumerate() {
+        // The first trigger gets the larger share.
+        let room = bytes.saturating_sub(text.len()) * if at + 1 < with_values.len() { 2 } else { 3 } / 3;
+        text += &of_trigger(trigger, &traced.calls, &methods[..methods.len().min(METHODS >> at)], sources, room);
+    }
+    if text.len() == heading { String::new() } else { text.trim_end().to_owned() }
+}
+
+fn of_trigger(trigger: &Trigger, calls: &[Call], methods: &[MethodKey], sources: &Sources, room: usize) -> String {
+    let mut entries = Vec::new();
+    for (order, call) in calls.iter().enumerate() {
+        let Some(located) = sources.compiled_from(&call.file).and_then(|file| file.method_at(call.last_line)) else {
+            continue;
+        };
+        let Some(place) = methods.iter().position(|method| *method == located.key()) else { continue };
+        let class = simple_name(&located.method().class);
+        let name = if call.name == "<init>" { format!("new {class}") } else { format!("{class}.{}", call.name) };
+        // Each method's last call is taken before any method's earlier ones.
+        entries.push((call.of.is_some_and(|of| call.number < of), place, order, name, call));
+    }
+    entries.sort_by_key(|&(is_earlier, place, order, ..)| (is_earlier, place, order));
+
+    let mut chosen: BTreeMap<usize, (&Call, String)> = BTreeMap::new();
+    let mut text = String::new();
+    for (_, _, order, name, call) in entries {
+        let repeats = |(known, _): &(&Call, String)| **known == Call { number: known.number, ..call.clone() };
+        let is_bare = call.arguments.is_empty() && call.locals.is_empty() && call.result.is_empty();
+        if is_bare || chosen.values().any(repeats) {
+            continue;
+        }
+        chosen.insert(order, (call, entry(&name, call)));
+        match Some(render(trigger, &chosen, sources)).filter(|longer| longer.len() <= room) {
+            Some(longer) => text = longer,
+            None => drop(chosen.remove(&order)),
+        }
+    }
+    text
+}
+
+fn render(trigger: &Trigger, chosen: &BTreeMap<usize, (&Call, String)>, sources: &Sources) -> String {
+    let mut text = format!("\n{}\n", trigger.id.short());
+    let mut step = "";
+    for (call, entry) in chosen.values() {
+        if call.step != step {
+            step = &call.step;
+            if let Some((file, line)) =
+                step.rsplit_once(':').and_then(|(file, line)| Some((sources.compiled_from(file)?, line.parse().ok()?)))
+            {
+                let _ = writeln!(text, "During {}.java:{line}: {}", file.name(), clip(file.line(line).trim(), 140));
+            }
+        }
+        text += entry;
+    }
+    text
+}
+
+fn entry(name: &str, call: &Call) -> String {
+    let list = |variables: &[(String, String)]| {
+        let all: Vec<String> = variables.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        clip(&all.join(", "), VARIABLES_CHARS).into_owned()
+    };
+    let number = call.of.filter(|of| *of > 1).map_or(String::new(), |of| format!(" [call {} of {of}]", call.number));
+    let ending = match (call.ending.as_str(), call.result.as_str()) {
+        ("stopped", _) => "had not returned, last".to_owned(),
+        (ending, "") => ending.to_owned(),
+        (ending, result) => format!("{ending} {result}"),
+    };
+    let locals = if call.locals.is_empty() { String::new() } else { format!("; {}", list(&call.locals)) };
+    format!("- {name}({}){number}\n    {ending} at line {}{locals}\n", list(&call.arguments), call.last_line)
+}

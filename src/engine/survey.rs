@@ -1,0 +1,85 @@
+//! How well a bug's first prompts cover its fix, without the cost of the controls. `benches/context.rs` adds these up.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::prompter::Prompter;
+use crate::config::{self, Plan};
+use crate::context::Context;
+use crate::failure::{self, Failure, TestFailure};
+use crate::jvm::{End, Target};
+use crate::patch::Patch;
+use crate::record::{BugId, FORMAT};
+use crate::store::{self, Folder};
+use crate::subject::{Checkout, Subject};
+use crate::{prompt, text};
+
+#[derive(Serialize)]
+pub struct Survey {
+    bug_id: BugId,
+    /// The existing methods that the developer changed, and how many of them a trigger runs.
+    changed: Vec<String>,
+    executed: usize,
+    /// The best rank of one of them: as listed, and if every tie went against it.
+    ochiai_rank: Option<(u32, u32)>,
+    arms: BTreeMap<String, ArmSurvey>,
+}
+
+#[derive(Serialize)]
+struct ArmSurvey {
+    unavailable: Option<String>,
+    changed_shown: Option<usize>,
+    tokens: usize,
+    prompt: String,
+}
+
+/// With `only_build`, it checks the bug out, runs its triggers and gives no survey.
+pub fn survey(dir: &Path, bug: &str, only_build: bool) -> Result<Option<Survey>> {
+    let (folder, settings) = (Folder::open(dir)?, config::load(dir)?);
+    let bug = config::find_bug(bug, &Subject::catalog(&settings, dir)?)?;
+    let plan =
+        Plan { format: FORMAT, templates: prompt::templates(&settings, dir)?, bugs: vec![bug.clone()], settings };
+    let (checkout, oracle) = Subject::open(&plan.settings, dir)?.checkout(&bug)?;
+    let timeout = Duration::from_secs_f64(plan.settings.validation.min_timeout);
+    let (failures, summary) = run_triggers(&checkout, timeout)?;
+    if only_build {
+        return Ok(None);
+    }
+    let context = Context::gather(&checkout, &failures, timeout)?;
+    let prompter = Prompter::from_context(&plan, &folder, &checkout, &oracle, &context, &summary)?;
+    let arm = |name: &String| {
+        let prompt = prompter.first(name).map(|prompt| prompt.text).unwrap_or_default();
+        let (unavailable, changed_shown) = (prompter.unavailable(name), prompter.changed_shown(name));
+        (name.clone(), ArmSurvey { unavailable, changed_shown, tokens: text::estimate_tokens(&prompt), prompt })
+    };
+    Ok(Some(Survey {
+        bug_id: bug,
+        changed: prompter.changed.iter().filter_map(|key| context.label(key)).collect(),
+        executed: context.executed().intersection(&prompter.changed).count(),
+        ochiai_rank: context.ochiai_rank(&prompter.changed),
+        arms: plan.settings.arms.iter().map(arm).collect(),
+    }))
+}
+
+/// The triggers' failures on the buggy version, and their summary.
+fn run_triggers(checkout: &Checkout, timeout: Duration) -> Result<(Vec<TestFailure>, String)> {
+    let path = checkout.cache_dir().join("survey.json");
+    if let Ok(Some(known)) = store::read_json(&path) {
+        return Ok(known);
+    }
+    let triggers = &checkout.facts.triggers;
+    let mut run = checkout.start_jvm()?.test(&Target::group(triggers), &[], timeout, &mut |_| ())?;
+    run.failures.iter_mut().for_each(|failure| failure.trace = checkout.relative(&failure.trace));
+    let failure = match run.end {
+        End::Finished => Failure::Triggers { failures: run.failures.clone(), total: triggers.len() },
+        End::TimedOut => Failure::Timeout { regression: false, test: run.started.pop() },
+        End::Exited => Failure::Exit { regression: false, test: run.started.pop() },
+    };
+    let result = (run.failures, failure::summarize(&failure, &|frame| checkout.source_at(frame, &Patch::default())));
+    store::replace(&path, &serde_json::to_vec(&result)?)?;
+    Ok(result)
+}

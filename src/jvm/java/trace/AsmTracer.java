@@ -1,0 +1,141 @@
+package patchdeck.trace;
+
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.Timer;
+import java.util.TimerTask;
+import java.util.stream.Collectors;
+import patchdeck.Project;
+import patchdeck.Tests;
+import patchdeck.Tracer;
+import patchdeck.Wire;
+import patchdeck.probe.Hits;
+import patchdeck.probe.Trace;
+import patchdeck.probe.Values;
+
+/**
+ * Serves the requests for coverage and runtime values.
+ *
+ * <ul>
+ *   <li>{@code trace TRIGGER LINES MILLIS} runs a trigger alone, for at most so many lines and, unless 0,
+ *       milliseconds. It sends a {@code method} for each main method that ran, and then {@code traced}.
+ *   <li>{@code values TRIGGER LINES MILLIS} runs the trigger just traced again, and sends some {@code call}s.
+ *   <li>{@code watch LINES CLASSES} names the lines of the spectrum, and sends {@code reaches} for each test
+ *       class that can get to one.
+ *   <li>{@code cover CLASS SKIPPED} runs a test class, and sends {@code hits} before each test's {@code end}.
+ * </ul>
+ */
+public final class AsmTracer implements Tracer {
+    private final Probes traceProbes = new TraceProbes();
+    private SpectrumProbes spectrumProbes;
+    private Wire wire;
+    /** Null while the spectrum is taken. */
+    private volatile Trace trace;
+    private Trace rehearsal;
+    /** What a test class ran before its first test, which counts for all of them. */
+    private BitSet classSetUp;
+    private volatile RuntimeException fault;
+
+    @Override
+    public void handle(String command, List<String> fields, Project project, Tests tests, Wire wire) throws Exception {
+        this.wire = wire;
+        switch (command) {
+            case "trace":
+                rehearsal = run(fields, null, tests);
+                break;
+            case "values":
+                run(fields, rehearsal, tests);
+                break;
+            case "watch":
+                watch(Wire.items(fields.get(0)), Wire.items(fields.get(1)), new Classes(project));
+                break;
+            case "cover":
+                trace = null;
+                classSetUp = null;
+                Hits.reset();
+                tests.run(fields.subList(0, 1), Wire.items(fields.get(1)), this);
+                break;
+            default:
+                throw new IllegalArgumentException("unknown request " + command);
+        }
+        if (fault != null) {
+            throw fault;
+        }
+    }
+
+    private Trace run(List<String> fields, Trace earlier, Tests tests) throws Exception {
+        String trigger = fields.get(0);
+        Trace run = new Trace(trigger.substring(trigger.lastIndexOf(':') + 1), Long.parseLong(fields.get(1)), earlier);
+        trace = run;
+        run.activate();
+        Timer watchdog = new Timer(true);
+        if (!fields.get(2).equals("0")) {
+            // A test that waits runs no lines, and nothing but the end of the JVM stops it.
+            watchdog.schedule(new TimerTask() {
+                @Override
+                public void run() {
+                    report(run, earlier == null, true);
+                    wire.send("exit");
+                }
+            }, Long.parseLong(fields.get(2)));
+        }
+        tests.run(Collections.singletonList(trigger), Collections.emptyList(), this);
+        watchdog.cancel();
+        report(run, earlier == null, run.hasFailed());
+        return run;
+    }
+
+    private synchronized void report(Trace run, boolean withMethods, boolean failed) {
+        run.close();
+        for (Values values : run.values()) {
+            wire.send(values.event());
+        }
+        for (Trace.Usage usage : withMethods ? run.usages() : Collections.<Trace.Usage>emptyList()) {
+            StringBuilder lines = new StringBuilder();
+            for (int probe = 0; probe < usage.ran.length; probe++) {
+                if (usage.ran[probe]) {
+                    lines.append(usage.site.lines[probe]).append(':').append(usage.firstStep[probe]).append(' ');
+                }
+            }
+            wire.send("method", usage.site.file, "" + usage.depth, "" + usage.lastStep, "" + usage.lastTick, lines.toString());
+        }
+        wire.send("traced", "" + failed, "" + run.steps());
+    }
+
+    private void watch(List<String> lines, List<String> testClasses, Classes classes) {
+        spectrumProbes = new SpectrumProbes(lines, classes);
+        Set<String> reaching =
+                classes.reaching(lines.stream().map(line -> line.substring(0, line.lastIndexOf(':'))).collect(Collectors.toSet()));
+        for (String name : testClasses) {
+            if (reaching.contains(name.replace('.', '/'))) {
+                wire.send("reaches", name);
+            }
+        }
+    }
+
+    @Override
+    public byte[] transform(String className, byte[] bytes, boolean isTest) {
+        try {
+            return (trace == null ? spectrumProbes : traceProbes).transform(className, bytes, isTest);
+        } catch (RuntimeException unreadable) {
+            // Thrown from here, it would pass for a failure of the test.
+            fault = new IllegalStateException("cannot instrument " + className, unreadable);
+            return bytes;
+        }
+    }
+
+    @Override
+    public void observe(String[] event) {
+        if (trace != null) {
+            trace.observe(event[0]);
+        } else if (event[0].equals("start") && classSetUp == null) {
+            classSetUp = Hits.take();
+        } else if (event[0].equals("end") && classSetUp != null) {
+            BitSet hits = Hits.take();
+            hits.or(classSetUp);
+            wire.send("hits", spectrumProbes.spell(hits));
+        }
+    }
+}
