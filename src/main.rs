@@ -30,7 +30,11 @@ mod prompt;
 
 mod record;
 
+mod report;
+
 mod review;
+
+mod stats;
 
 mod store;
 

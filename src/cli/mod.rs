@@ -4,6 +4,7 @@ mod debug;
 mod doctor;
 mod init;
 mod mark;
+mod report;
 mod selector;
 mod show;
 mod status;
@@ -35,6 +36,8 @@ enum Command {
     Show(show::Args),
     /// Give a verdict on a plausible patch
     Mark(mark::Args),
+    /// Print the tables: Markdown, CSV, LaTeX, JSON or HTML
+    Report(report::Args),
     /// Run one stage of a round on its own
     Debug(debug::Args),
 }
@@ -58,6 +61,7 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Status(args) => status::run(args),
         Command::Show(args) => show::run(args),
         Command::Mark(args) => mark::run(args),
+        Command::Report(args) => report::run(args),
         Command::Debug(args) => debug::run(args),
     }
 }
