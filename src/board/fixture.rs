@@ -118,7 +118,8 @@ impl Fixture {
 
     pub fn beat(&self, state: EngineState, work: Vec<Activity>) {
         let (engine, host, at) = ("engine".to_owned(), "node1".to_owned(), Timestamp::now());
-        let heartbeat = Heartbeat { engine, host, shard: None, serves: true, started_at: at, at, state, work };
+        let heartbeat =
+            Heartbeat { engine, host, shard: None, serves: true, runs_manifest: true, started_at: at, at, state, work };
         self.folder.beat(&heartbeat).unwrap();
     }
 }

@@ -108,7 +108,7 @@ fn pausing_paused_and_stopped_differ() {
     assert_eq!(state(), RunState::Stopped);
     fixture.beat(EngineState::Running, Vec::new());
     assert_eq!(state(), RunState::Running);
-    fixture.folder.set_pause(Some(&Pause { reason: None })).unwrap();
+    fixture.folder.set_pause(Some(&Pause::default())).unwrap();
     assert_eq!(state(), RunState::Pausing);
     fixture.beat(EngineState::Paused, Vec::new());
     assert_eq!(state(), RunState::Paused);

@@ -1,13 +1,23 @@
 //! The command line: one file per command. Only this layer prints, exits and starts engines.
 
+mod clean;
+mod completions;
+mod controls;
 mod debug;
+mod demo;
 mod doctor;
 mod init;
+mod launch;
 mod mark;
+mod progress;
 mod report;
+mod retry;
+mod run;
 mod selector;
 mod show;
 mod status;
+mod switches;
+mod try_patches;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -26,6 +36,26 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write the bundled experiment and run it; it needs no key and no Defects4J
+    Demo(demo::Args),
+    /// Check out each bug and run its controls
+    Controls(controls::Args),
+    /// Run hand-written patches up the ladder
+    Try(try_patches::Args),
+    /// Start a run, or go on with it
+    Run(run::Args),
+    /// Start no new round until `resume`
+    Pause(switches::Args),
+    /// Lift a pause
+    Resume(switches::Args),
+    /// End the folder's engines; `run` goes on from there
+    Stop(switches::Args),
+    /// Resume halted trials, or run finished ones again
+    Retry(retry::Args),
+    /// Empty the cache
+    Clean(clean::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
     /// Write a commented experiment
     Init(init::Args),
     /// Check Java, Defects4J, the locale and the model, and say how to mend each
@@ -56,6 +86,16 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Demo(args) => demo::run(args),
+        Command::Controls(args) => controls::run(args),
+        Command::Try(args) => try_patches::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Pause(args) => switches::pause(args),
+        Command::Resume(args) => switches::resume(args),
+        Command::Stop(args) => switches::stop(args),
+        Command::Retry(args) => retry::run(args),
+        Command::Clean(args) => clean::run(args),
+        Command::Completions(args) => completions::run(args),
         Command::Init(args) => init::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Status(args) => status::run(args),

@@ -1,7 +1,23 @@
-//! The engine: it runs trials, round by round.
+//! The engine: it takes bugs through their trials, and leaves a receipt for every round.
 
-pub mod budget;
+mod budget;
+mod bug_task;
 mod caller;
 mod conversation;
-pub mod prompter;
+mod dispatcher;
+mod experiment;
+mod judge;
+mod one_off;
+mod open_bug;
+mod progress;
+mod prompter;
+mod pulse;
+mod shift;
 pub mod survey;
+mod trial;
+
+pub use budget::worst_case;
+pub use dispatcher::{Ending, RunOptions, check, default_jobs, run};
+pub use experiment::Experiment;
+pub use one_off::{Submission, controls, prompt_for, revalidate, submit};
+pub use shift::{Note, Shift};

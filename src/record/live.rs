@@ -17,6 +17,8 @@ pub struct Heartbeat {
     pub shard: Option<(u32, u32)>,
     /// Whether it serves requests. `try`, `controls` and `import` do not.
     pub serves: bool,
+    /// Whether it works through the manifest, or its shard of it, rather than through requests alone.
+    pub runs_manifest: bool,
     pub started_at: Timestamp,
     pub at: Timestamp,
     pub state: EngineState,
@@ -78,8 +80,11 @@ pub enum Stage {
 }
 
 /// Present while the run is paused.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pause {
+    /// It was a shard that paused the run.
+    #[serde(default)]
+    pub is_sharded: bool,
     /// Set where the run paused itself.
     pub reason: Option<String>,
 }

@@ -48,7 +48,19 @@ impl Folder {
         files::replace_lightly(&path, &serde_json::to_vec(heartbeat)?)
     }
 
+    /// An engine holds this for as long as it lives.
+    pub fn lock_engine(&self, engine: &str) -> Result<Lock> {
+        self.lock(&format!("engine.{engine}"))
+    }
+
+    /// Tells of a killed engine at once, where its heartbeat would take seconds to go stale.
+    pub fn is_known_dead(&self, heartbeat: &Heartbeat) -> bool {
+        let path = self.live(&format!("locks/engine.{}", heartbeat.engine));
+        path.exists() && matches!(Lock::attempt(&path), Ok(Some(_)))
+    }
+
     pub fn remove_heartbeat(&self, engine: &str) -> Result<()> {
+        files::remove(&self.live(&format!("locks/engine.{engine}")))?;
         files::remove(&self.live(&format!("engines/{engine}.json")))
     }
 

@@ -63,6 +63,16 @@ impl Folder {
         replace(&self.path(relative), bytes)
     }
 
+    /// As [`Self::write`], for a file that many rounds share.
+    pub fn write_if_changed(&self, relative: &str, bytes: &[u8]) -> Result<()> {
+        if self.read(relative)?.as_deref() == Some(bytes) { Ok(()) } else { self.write(relative, bytes) }
+    }
+
+    /// No hash covers a log, so no round waits for it to reach the disk.
+    pub fn write_log(&self, relative: &str, text: &str) -> Result<()> {
+        files::replace_lightly(&self.path(relative), text.as_bytes())
+    }
+
     pub fn write_json(&self, relative: &str, value: &impl serde::Serialize) -> Result<()> {
         self.write(relative, &files::to_json(value)?)
     }

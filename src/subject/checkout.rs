@@ -125,7 +125,10 @@ impl Subject {
             Kind::Local(local) => local.survey(&self.tools, bug, &plain),
         };
         self.tools.cache.check_room()?;
-        let facts = facts?;
+        let facts = facts.map_err(|error| match error.downcast::<Unbuildable>() {
+            Ok(Unbuildable { log }) => Unbuildable { log: relative(&log, dir, self) }.into(),
+            Err(other) => other,
+        })?;
         Mirror::of(&plain)?.restore(&dir.join("built"))?;
         write_oracle(dir, oracle)?;
         store::replace(&dir.join(Cache::WHOLE), &serde_json::to_vec(&facts)?)?;

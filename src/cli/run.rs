@@ -1,0 +1,124 @@
+//! `patchdeck run`: start an experiment, or go on with it.
+
+use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::{launch, progress};
+use crate::board::Board;
+use crate::engine::{self, Ending, Experiment, RunOptions};
+use crate::store::Folder;
+use crate::text;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  patchdeck run my-experiment               open the cockpit; the run outlives it
+  patchdeck run my-experiment --dry-run     print the most that the run can cost
+  parallel patchdeck run my-experiment --headless --shard {}/4 ::: 1 2 3 4")]
+pub struct Args {
+    /// The experiment folder
+    dir: PathBuf,
+    /// Stay in the foreground and print progress. This is the default without a terminal
+    #[arg(long)]
+    headless: bool,
+    /// How many bugs to work on at once [default: one a core, as far as memory goes]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Take only every Nth bug of the manifest, from the Ith
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<(u32, u32)>,
+    /// Print the most that the run can cost, and do nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[arg(long, hide = true)]
+    detached: bool,
+    #[arg(long, hide = true)]
+    requests_only: bool,
+}
+
+fn shard(text: &str) -> Result<(u32, u32), String> {
+    let parsed = text.split_once('/').and_then(|(i, n)| Some((i.parse().ok()?, n.parse().ok()?)));
+    parsed.filter(|(i, n)| (1..=*n).contains(i)).ok_or_else(|| "expected I/N with I from 1 to N, such as 2/8".into())
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    if args.detached {
+        rustix::process::setsid()?;
+    }
+    if args.dry_run {
+        let (plan, _) = Experiment::resolve(&Folder::open(&args.dir)?)?;
+        writeln!(io::stdout(), "{}", engine::worst_case(&plan).trim_end())?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let options = RunOptions { jobs: args.jobs.map(usize::from), shard: args.shard, requests_only: args.requests_only };
+    start(&args.dir, options, args.headless)
+}
+
+pub fn start(dir: &Path, options: RunOptions, headless: bool) -> Result<ExitCode> {
+    let experiment = Experiment::open(dir)?;
+    let folder = experiment.folder.clone();
+    // Whoever runs it again has seen why it paused itself. A shard that starts late has not.
+    if options.shard.is_none() && !options.requests_only && folder.pause()?.is_some_and(|pause| pause.reason.is_some())
+    {
+        folder.set_pause(None)?;
+    }
+    if headless || !io::stdout().is_terminal() {
+        return in_foreground(experiment, options);
+    }
+    engine::check(&experiment)?;
+    launch::ensure_run(&folder, options)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn in_foreground(experiment: Experiment, options: RunOptions) -> Result<ExitCode> {
+    let (folder, notify) = (experiment.folder.clone(), experiment.plan.settings.notify.clone());
+    let mut ending = engine::run(experiment, options, progress::print);
+    // A request that came while the engine was leaving found its heartbeat, and started no other.
+    while let Ok(Ending::Finished { errors: 0, has_requests: true }) = ending {
+        let options = RunOptions { requests_only: true, ..options };
+        ending = engine::run(Experiment::open(folder.root())?, options, progress::print);
+    }
+    let (event, message) = match &ending {
+        Ok(Ending::Finished { errors: 0, .. }) => ("finished", format!("finished: {}", tally(&folder)?)),
+        Ok(Ending::Finished { errors, .. }) => {
+            let errors = text::count(*errors, "error");
+            ("failed", format!("ended with {errors}, none of them a model's. Run it again to go on from there"))
+        }
+        Ok(Ending::Stopped) => ("stopped", "stopped. Run it again to go on".to_owned()),
+        Ok(Ending::PausedItself(reason)) => ("paused", format!("the run paused itself: {reason}")),
+        Err(error) => ("failed", format!("{error:#}")),
+    };
+    if !options.requests_only && !ending.as_ref().is_err_and(|error| error.is::<crate::config::UsageError>()) {
+        tell(&notify, &folder, event, &message);
+    }
+    ending?;
+    let _ = writeln!(io::stderr(), "{}", text::neutralise(&message));
+    Ok(if event == "finished" { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn tally(folder: &Folder) -> Result<String> {
+    let board = Board::load(folder)?;
+    let trials = || board.bugs.iter().flat_map(|bug| &bug.trials).filter(|trial| trial.planned);
+    Ok(format!(
+        "{} of {} plausible",
+        trials().filter(|trial| trial.is_plausible()).count(),
+        text::count(trials().count(), "trial")
+    ))
+}
+
+/// Runs the user's `notify` command. Its failure is not the run's.
+fn tell(notify: &[String], folder: &Folder, event: &str, message: &str) {
+    let Some((program, arguments)) = notify.split_first() else { return };
+    let mut command = std::process::Command::new(program);
+    command.args(arguments).current_dir(folder.root()).stdin(std::process::Stdio::null()).stdout(io::stderr());
+    command.env("PATCHDECK_EVENT", event).env("PATCHDECK_MESSAGE", message);
+    let failure = match command.status() {
+        Ok(status) if status.success() => return,
+        Ok(status) => status.to_string(),
+        Err(error) => error.to_string(),
+    };
+    let _ = writeln!(io::stderr(), "warning: the `notify` command failed: {failure}");
+}

@@ -1,0 +1,69 @@
+//! An experiment folder with its settings resolved and its subject found.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::config::{self, Catalog, Plan};
+use crate::prompt;
+use crate::record::{BugId, FORMAT};
+use crate::store::{Folder, paths};
+use crate::subject::Subject;
+
+pub struct Experiment {
+    pub folder: Folder,
+    /// With the settings as the user wrote them. `settings.json` gets their portable form.
+    pub plan: Plan,
+    pub subject: Arc<Subject>,
+    catalog: Catalog,
+}
+
+impl Experiment {
+    pub fn open(dir: &Path) -> Result<Self> {
+        let folder = Folder::open(dir)?;
+        let (plan, catalog) = Self::resolve(&folder)?;
+        let subject = Subject::open(&plan.settings, folder.root())?;
+        Ok(Self { folder, plan, subject, catalog })
+    }
+
+    /// Reads the settings, the templates and the manifest. This needs no Java.
+    pub fn resolve(folder: &Folder) -> Result<(Plan, Catalog)> {
+        let dir = folder.root();
+        let settings = config::load(dir)?;
+        let catalog = Subject::catalog(&settings, dir)?;
+        let (templates, bugs) = (prompt::templates(&settings, dir)?, config::manifest(dir, &catalog)?);
+        Ok((Plan { format: FORMAT, settings, templates, bugs }, catalog))
+    }
+
+    /// One of the subject's bugs, however the user spelled it. It need not be in the manifest.
+    pub fn find_bug(&self, name: &str) -> Result<BugId> {
+        config::find_bug(name, &self.catalog)
+    }
+
+    /// Writes `settings.json`, unless a change would make new rounds incomparable with the old.
+    pub fn record_plan(&self) -> Result<()> {
+        let folder = &self.folder;
+        let new = Plan { settings: self.plan.settings.portable(folder.root()), ..self.plan.clone() };
+        let _lock = folder.lock("plan")?;
+        match folder.plan()? {
+            Some(old) if old == new => return Ok(()),
+            Some(old) => config::check_resume(&old, &new, &self.arms_with_replies(&old)?)?,
+            None => {}
+        }
+        folder.write_json(paths::PLAN, &new)
+    }
+
+    fn arms_with_replies(&self, plan: &Plan) -> Result<Vec<String>> {
+        let mut arms = BTreeSet::new();
+        for bug in self.folder.list(paths::PROMPTS)? {
+            for key in self.folder.prompted_rounds(&BugId::new(bug))? {
+                if !arms.contains(&key.arm) && self.folder.path(&paths::reply(&key)).exists() {
+                    arms.insert(key.arm);
+                }
+            }
+        }
+        Ok(arms.into_iter().filter(|arm| plan.settings.arms.contains(arm)).collect())
+    }
+}
