@@ -27,7 +27,7 @@ pub struct Args {
 
 impl clap::ValueEnum for Format {
     fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Markdown, Self::Csv, Self::Latex, Self::Json, Self::Html]
+        &Self::ALL
     }
 
     fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {

@@ -54,7 +54,7 @@ impl Comparison {
         let is_running = board.bugs.iter().flat_map(|bug| &bug.trials).any(|trial| {
             trial.planned
                 && matches!(trial.state, TrialState::Pending | TrialState::Error)
-                && !counting::has_ended(trial)
+                && !counting::has_ended(board, trial)
         });
         let results: Vec<&[Best]> = shared.iter().map(|(_, results)| results.as_slice()).collect();
         let only_one = shared.iter().filter_map(|(bug, results)| {

@@ -72,9 +72,12 @@ pub(super) fn counts(bug: &Bug, receipt: &Receipt) -> bool {
 
 /// Whether no more counted rounds will come. An edit ends them as a miss: were the trial left out
 /// instead, editing a hopeless one would improve its arm.
-pub(super) fn has_ended(trial: &Trial) -> bool {
+pub(super) fn has_ended(board: &Board, trial: &Trial) -> bool {
+    let max_rounds = board.settings.as_ref().map_or(0, |settings| settings.max_rounds);
+    // Not the trial's state, which is that of its latest attempt.
+    let is_over = counted(trial).last().is_some_and(|last| last.outcome == Outcome::Plausible || last.round >= max_rounds);
     let was_taken_over = counted(trial).len() < trial.rounds.len();
-    trial.planned && (was_taken_over || matches!(trial.state, TrialState::Finished | TrialState::Limit))
+    trial.planned && (is_over || was_taken_over || trial.state == TrialState::Limit)
 }
 
 pub(super) fn best_of<'a>(board: &Board, bug: &Bug, rounds: impl IntoIterator<Item = &'a Round>) -> Best {
@@ -95,7 +98,7 @@ pub(super) fn samples<'a>(bug: &'a Bug, arm: &str) -> impl Iterator<Item = &'a T
 /// `None` until each of the arm's samples of the bug has ended.
 pub(super) fn result(board: &Board, bug: &Bug, arm: &str) -> Option<Best> {
     let trials = samples(bug, arm);
-    let is_finished = trials.clone().next().is_some() && trials.clone().all(has_ended);
+    let is_finished = trials.clone().next().is_some() && trials.clone().all(|trial| has_ended(board, trial));
     is_finished.then(|| best_of(board, bug, trials.flat_map(counted)))
 }
 

@@ -132,12 +132,7 @@ fn round(page: &mut String, report: &Report, bug: &Bug, receipt: &Receipt) -> Re
     }
     let hash = receipt.tokens_hash.iter().filter(|_| receipt.plausible);
     for review in hash.flat_map(|hash| report.board.reviews.standing(&bug.id, hash)) {
-        let verdict = review.verdict.map_or("", |verdict| verdict.as_str());
-        let manner = [(review.blind, "blind"), (review.tie_break, "tie-break")].into_iter().filter(|(is, _)| *is);
-        let reasons = review.reasons.iter().map(String::as_str);
-        let words: Vec<&str> = [verdict].into_iter().chain(manner.map(|(_, word)| word)).chain(reasons).collect();
-        let [reviewer, words, note] = [&review.reviewer, &words.join(", "), &review.note].map(|text| escape(text));
-        writeln!(page, "<p class=\"review\"><b>{reviewer}</b>: {words}. {note}</p>")?;
+        writeln!(page, "<p class=\"review\">{}</p>", escape(&review.summary()))?;
     }
     Ok(writeln!(page, "</details>")?)
 }

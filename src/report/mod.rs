@@ -1,13 +1,18 @@
-//! From receipts and reviews to the tables of a paper.
+//! From receipts and reviews to the tables of a paper, their audit, and a package for others.
 
 mod apart;
+mod audit;
 mod budget;
 mod comparison;
 mod counting;
+mod export;
 mod html;
 mod latex;
 mod losses;
 mod plot;
+mod redact;
+#[cfg(test)]
+mod schemas;
 mod scores;
 mod setting;
 mod table;
@@ -15,7 +20,10 @@ mod table;
 mod tests;
 mod text_formats;
 
+pub use audit::Audit;
 pub use comparison::Comparison;
+pub use export::export;
+pub use redact::Private;
 
 use anyhow::{Result, bail};
 
@@ -30,6 +38,10 @@ use table::Table;
 
 words! {
     Format { Markdown = "md", Csv = "csv", Latex = "latex", Json = "json", Html = "html" }
+}
+
+impl Format {
+    pub const ALL: [Self; 5] = [Self::Markdown, Self::Csv, Self::Latex, Self::Json, Self::Html];
 }
 
 /// The same folder always gives the same report: it holds no date and no path.

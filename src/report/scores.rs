@@ -133,7 +133,7 @@ fn ks(board: &Board) -> Vec<usize> {
 
 /// The samples of a bug that have ended.
 fn sample_tally(board: &Board, bug: &Bug, arm: &str) -> Tally {
-    let ended = counting::samples(bug, arm).filter(|trial| counting::has_ended(trial));
+    let ended = counting::samples(bug, arm).filter(|trial| counting::has_ended(board, trial));
     ended.map(|trial| counting::best_of(board, bug, counting::counted(trial))).collect()
 }
 

@@ -126,6 +126,7 @@ fn retries_edits_and_other_patches_improve_no_table() {
 
     fixture.commit(&receipt(&edited.round(1, 2), None));
     fixture.commit(&receipt(&trial("Lang-1", "vanilla").round(2, 1), None));
+    fixture.halt(&trial("Lang-1", "ochiai"), HaltCause::Error, "a retry could not reach the server");
     for (arm, origin) in [("manual", Origin::Manual), ("tool", Origin::Imported)] {
         fixture.commit(&Receipt { origin, ..receipt(&trial("Lang-1", arm).round(1, 1), None) });
     }
@@ -221,7 +222,7 @@ fn text_stays_text_in_every_format() {
         latex.contains(r"\textbar{} \textbackslash{}input\{") && latex.contains(r"100\% {[}a]") && latex.is_ascii()
     );
     assert!(!latex.contains(r"\input") && !html.contains("<script"));
-    assert!(html.contains("<ins>+=1+1 &lt;script&gt;") && html.contains("unsure, blind. =1+1 &lt;script"));
+    assert!(html.contains("<ins>+=1+1 &lt;script&gt;") && html.contains("ann: unsure (blind): =1+1 &lt;script"));
     let cells: Vec<_> = csv::Reader::from_reader(sheet.as_bytes()).into_records().map(Result::unwrap).collect();
     assert!(cells.iter().flatten().all(|cell| !cell.starts_with('=')) && sheet.contains("'=1+1"));
     assert!(![markdown, latex, html, sheet].concat().contains('\x1b'));
@@ -233,7 +234,7 @@ fn every_table_states_the_setting() {
     let report = Report::build(&fixture.folder).unwrap();
     for table in report.tables.iter().filter(|table| !table.rows.is_empty()) {
         assert!(table.rows.iter().all(|row| row.len() == table.columns.len()));
-        for format in [Format::Markdown, Format::Csv, Format::Latex, Format::Json, Format::Html] {
+        for format in Format::ALL {
             let text = report.render(format, Some(table.name)).unwrap();
             assert!(["=1+1", "method", "3.0.1"].iter().all(|part| text.contains(part)), "{} as {format}", table.name);
         }

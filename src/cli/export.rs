@@ -1,0 +1,48 @@
+//! `export`: a replication package.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use crate::config::{self, Settings};
+use crate::report::{self, Private};
+use crate::store::Folder;
+use crate::text::neutralise;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  patchdeck export my-run
+  patchdeck export my-run artifact && tar czf artifact.tar.gz artifact")]
+pub struct Args {
+    /// The experiment folder
+    dir: PathBuf,
+    /// The new folder for the package [default: the experiment's name and `-package`]
+    out: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let folder = Folder::open(&args.dir)?;
+    let out = args.out.unwrap_or_else(|| format!("{}-package", folder.name()).into());
+    for remark in report::export(&folder, &out, &private(&folder, &args.dir)?)? {
+        eprintln!("note: {}", neutralise(&remark));
+    }
+    writeln!(io::stdout(), "{}", out.display())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The keys and folders that a run here may have met. Settings that no longer load name none.
+fn private(folder: &Folder, dir: &std::path::Path) -> Result<Private> {
+    let settings: Vec<Settings> =
+        config::load(folder.root()).into_iter().chain(folder.plan()?.map(|plan| plan.settings)).collect();
+    let models = settings.iter().flat_map(|own| own.arm.values().filter_map(|arm| arm.model.as_ref()).chain(&own.model));
+    let named = models.filter_map(|model| model.api_key_env.as_deref());
+    let keys = named.chain(["OPENAI_API_KEY", "ANTHROPIC_API_KEY"]).filter_map(|name| std::env::var(name).ok());
+
+    let mut folders = vec![folder.root().to_owned(), std::path::absolute(dir)?];
+    folders.extend(["HOME", "PATCHDECK_CACHE", "XDG_CACHE_HOME"].into_iter().filter_map(std::env::var_os).map(PathBuf::from));
+    folders.extend(directories::BaseDirs::new().map(|dirs| dirs.cache_dir().to_owned()));
+    folders.extend(settings.iter().flat_map(|own| [&own.subject.home, &own.subject.java_home, &own.subject.root]).flatten().cloned());
+    Ok(Private { keys: keys.map(|key| key.trim().to_owned()).collect(), folders })
+}
