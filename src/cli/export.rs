@@ -36,13 +36,26 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn private(folder: &Folder, dir: &std::path::Path) -> Result<Private> {
     let settings: Vec<Settings> =
         config::load(folder.root()).into_iter().chain(folder.plan()?.map(|plan| plan.settings)).collect();
-    let models = settings.iter().flat_map(|own| own.arm.values().filter_map(|arm| arm.model.as_ref()).chain(&own.model));
-    let named = models.filter_map(|model| model.api_key_env.as_deref());
-    let keys = named.chain(["OPENAI_API_KEY", "ANTHROPIC_API_KEY"]).filter_map(|name| std::env::var(name).ok());
+    let models =
+        settings.iter().flat_map(|own| own.arm.values().filter_map(|arm| arm.model.as_ref()).chain(&own.model));
+    let named: Vec<&str> = models.filter_map(|model| model.api_key_env.as_deref()).collect();
+    let is_secret = |name: &str| {
+        named.contains(&name) || ["_KEY", "_TOKEN", "_SECRET", "_PASSWORD"].iter().any(|end| name.ends_with(end))
+    };
+    let secrets = std::env::vars_os().filter(|(name, _)| is_secret(&name.to_string_lossy()));
+    let keys = secrets.map(|(_, key)| key.to_string_lossy().trim().to_owned()).collect();
 
     let mut folders = vec![folder.root().to_owned(), std::path::absolute(dir)?];
-    folders.extend(["HOME", "PATCHDECK_CACHE", "XDG_CACHE_HOME"].into_iter().filter_map(std::env::var_os).map(PathBuf::from));
+    folders.extend(
+        ["HOME", "PATCHDECK_CACHE", "XDG_CACHE_HOME"].into_iter().filter_map(std::env::var_os).map(PathBuf::from),
+    );
     folders.extend(directories::BaseDirs::new().map(|dirs| dirs.cache_dir().to_owned()));
-    folders.extend(settings.iter().flat_map(|own| [&own.subject.home, &own.subject.java_home, &own.subject.root]).flatten().cloned());
-    Ok(Private { keys: keys.map(|key| key.trim().to_owned()).collect(), folders })
+    folders.extend(
+        settings
+            .iter()
+            .flat_map(|own| [&own.subject.home, &own.subject.java_home, &own.subject.root])
+            .flatten()
+            .cloned(),
+    );
+    Ok(Private { keys, folders })
 }

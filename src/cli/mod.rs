@@ -6,6 +6,7 @@ mod controls;
 mod debug;
 mod demo;
 mod doctor;
+mod export;
 mod init;
 mod launch;
 mod mark;
@@ -18,6 +19,7 @@ mod show;
 mod status;
 mod switches;
 mod try_patches;
+mod verify;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -68,6 +70,10 @@ enum Command {
     Mark(mark::Args),
     /// Print the tables: Markdown, CSV, LaTeX, JSON or HTML
     Report(report::Args),
+    /// Check every hash and file of an experiment, and if asked run its patches again
+    Verify(verify::Args),
+    /// Write a replication package, with no secret and no local path
+    Export(export::Args),
     /// Run one stage of a round on its own
     Debug(debug::Args),
 }
@@ -102,6 +108,8 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Show(args) => show::run(args),
         Command::Mark(args) => mark::run(args),
         Command::Report(args) => report::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Export(args) => export::run(args),
         Command::Debug(args) => debug::run(args),
     }
 }

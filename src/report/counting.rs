@@ -75,7 +75,8 @@ pub(super) fn counts(bug: &Bug, receipt: &Receipt) -> bool {
 pub(super) fn has_ended(board: &Board, trial: &Trial) -> bool {
     let max_rounds = board.settings.as_ref().map_or(0, |settings| settings.max_rounds);
     // Not the trial's state, which is that of its latest attempt.
-    let is_over = counted(trial).last().is_some_and(|last| last.outcome == Outcome::Plausible || last.round >= max_rounds);
+    let is_over =
+        counted(trial).last().is_some_and(|last| last.outcome == Outcome::Plausible || last.round >= max_rounds);
     let was_taken_over = counted(trial).len() < trial.rounds.len();
     trial.planned && (is_over || was_taken_over || trial.state == TrialState::Limit)
 }

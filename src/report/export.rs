@@ -133,7 +133,8 @@ impl Package<'_> {
             self.add_project(&settings)?;
         }
         if settings.validation.wrap.iter().any(|word| word.contains('…')) {
-            self.remarks.insert("`wrap` in experiment.toml has lost its local paths; mend it before revalidating.".into());
+            self.remarks
+                .insert("`wrap` in experiment.toml has lost its local paths; mend it before revalidating.".into());
         }
         self.write(paths::SETTINGS, toml::to_string(&settings)?.as_bytes())?;
         let manifest: String = bugs.iter().map(|bug| format!("{bug}\n")).collect();
@@ -146,9 +147,12 @@ impl Package<'_> {
         for bug in subject.bugs.values() {
             inputs.extend(bug.inject.iter().chain(&bug.fix).cloned());
             let root = bug.root.as_ref().or(subject.root.as_ref()).cloned().unwrap_or_default();
-            let jars = subject.classpath.iter().map(|entry| entry.parent().filter(|_| entry.ends_with("*")).unwrap_or(entry));
+            let jars =
+                subject.classpath.iter().map(|entry| entry.parent().filter(|_| entry.ends_with("*")).unwrap_or(entry));
             if root.components().all(|part| part == Component::CurDir) {
-                inputs.extend(subject.sources.iter().chain(&subject.tests).map(PathBuf::from).chain(jars.map(Into::into)));
+                inputs.extend(
+                    subject.sources.iter().chain(&subject.tests).map(PathBuf::from).chain(jars.map(Into::into)),
+                );
             } else {
                 inputs.extend(jars.filter(|jar| !is_inside(jar)).map(Into::into).chain([root]));
             }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 const HIDDEN: &str = "…";
 /// Servers that need no key are given stand-ins such as `none`, which are no secret.
-const SHORTEST_KEY: usize = 8;
+const SHORTEST_KEY: usize = 12;
 
 /// What must not leave this machine.
 pub struct Private {

@@ -56,7 +56,9 @@ impl Audit {
         let reviews = folder.review_files()?;
         let committed = audit.committed();
         let mut bugs: BTreeSet<BugId> = folder.bugs_with_receipts()?.into_iter().collect();
-        bugs.extend(folder.list(paths::BUGS)?.into_iter().map(BugId::new).filter(|bug| folder.path(&paths::bug(bug)).exists()));
+        bugs.extend(
+            folder.list(paths::BUGS)?.into_iter().map(BugId::new).filter(|bug| folder.path(&paths::bug(bug)).exists()),
+        );
         audit.check_plan(!bugs.is_empty());
         for bug in &bugs {
             audit.check_bug(bug)?;
@@ -187,7 +189,8 @@ impl Audit {
             self.expect(&path);
         }
         // Where the controls stopped early, they name neither diff.
-        self.accounted.extend([paths::broken(bug), paths::fix(bug)].into_iter().filter(|path| self.present.contains(path)));
+        self.accounted
+            .extend([paths::broken(bug), paths::fix(bug)].into_iter().filter(|path| self.present.contains(path)));
         let (Some(hash), path) = (&record.fix_tokens_hash, paths::fix(bug)) else { return };
         if let Some(fix) = self.read(&path).and_then(|diff| self.replay(bug, &path, &diff)) {
             self.hashes += 1;
@@ -243,7 +246,9 @@ impl Audit {
             };
             match round_of(&path).filter(is_next) {
                 Some(key) => drop(unfinished.insert(key)),
-                None if is_temporary(&path) => self.notes.push(format!("{path} is left from a write that was cut short")),
+                None if is_temporary(&path) => {
+                    self.notes.push(format!("{path} is left from a write that was cut short"))
+                }
                 None => self.fault(&path, "stray: nothing accounts for it"),
             }
         }

@@ -34,12 +34,21 @@ impl Audit {
     }
 
     /// The bytes of one of a round's files, which belongs at `path`.
-    fn read_named(&mut self, receipt: &Receipt, path: &str, file: &Option<String>, hash: &Option<String>) -> Option<Vec<u8>> {
+    fn read_named(
+        &mut self,
+        receipt: &Receipt,
+        path: &str,
+        file: &Option<String>,
+        hash: &Option<String>,
+    ) -> Option<Vec<u8>> {
         match (file, hash) {
             (None, None) => None,
             (Some(file), Some(hash)) if file == path => self.read_hashed(path, hash, "its receipt"),
             _ => {
-                self.fault(&paths::receipt(&receipt.key()), format_args!("altered: it should name {path} and its hash"));
+                self.fault(
+                    &paths::receipt(&receipt.key()),
+                    format_args!("altered: it should name {path} and its hash"),
+                );
                 None
             }
         }
@@ -82,7 +91,8 @@ impl Audit {
         let path = paths::patch(&receipt.key());
         let diff = self.read_named(receipt, &path, &receipt.patch_file, &receipt.patch_hash)?;
         let patch = self.replay(&receipt.bug_id, &path, &diff)?;
-        let mut files = [patch.changes.iter().map(|change| &change.path).collect(), Vec::from_iter(&receipt.changed_files)];
+        let mut files =
+            [patch.changes.iter().map(|change| &change.path).collect(), Vec::from_iter(&receipt.changed_files)];
         files.iter_mut().for_each(|files| files.sort());
         self.hashes += 2;
         let fields = [
@@ -90,7 +100,10 @@ impl Audit {
             ("tokens_hash", receipt.tokens_hash == Some(patch.tokens_hash())),
             ("changed_files", files[0] == files[1]),
             ("changed_lines", receipt.changed_lines == patch.changed_lines()),
-            ("apply_status", receipt.apply_status == if patch.is_empty() { ApplyStatus::Empty } else { ApplyStatus::Applied }),
+            (
+                "apply_status",
+                receipt.apply_status == if patch.is_empty() { ApplyStatus::Empty } else { ApplyStatus::Applied },
+            ),
         ];
         self.compare(receipt, &format!("its patch and the files in {}", paths::original(&receipt.bug_id, "")), &fields);
         Some(())
@@ -109,10 +122,19 @@ fn contradictions(receipt: &Receipt, all: &BTreeMap<RoundKey, Receipt>) -> Vec<&
     // A twin that is missing or damaged is a fault of its own.
     let twin = receipt.duplicate_of.as_ref().and_then(|twin| all.get(twin));
     let rules = [
-        (Rung::ALL.iter().all(|&rung| receipt.status(rung) == status_of(rungs, rung)), "its statuses are not those of its rungs"),
+        (
+            Rung::ALL.iter().all(|&rung| receipt.status(rung) == status_of(rungs, rung)),
+            "its statuses are not those of its rungs",
+        ),
         (stops_in_order, "its rungs do not end at the first that did not pass"),
-        (*plausible == (is_applied && receipt.full_status == Status::Pass), "plausible does not follow from full_status"),
-        (*plausible == receipt.failure_summary.is_empty(), "failure_summary must be empty if, and only if, it is plausible"),
+        (
+            *plausible == (is_applied && receipt.full_status == Status::Pass),
+            "plausible does not follow from full_status",
+        ),
+        (
+            *plausible == receipt.failure_summary.is_empty(),
+            "failure_summary must be empty if, and only if, it is plausible",
+        ),
         (receipt.correct_review_status == review, "a receipt holds no verdict, but only queued or not_applicable"),
         (receipt.patch_file.is_some() || !is_applied, "it is applied, and names no patch"),
         (
