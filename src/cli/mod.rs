@@ -11,6 +11,7 @@ mod init;
 mod launch;
 mod mark;
 mod progress;
+mod prompt;
 mod report;
 mod retry;
 mod run;
@@ -44,6 +45,8 @@ enum Command {
     Controls(controls::Args),
     /// Run hand-written patches up the ladder
     Try(try_patches::Args),
+    /// Print an arm's first prompt, and call no model
+    Prompt(prompt::Args),
     /// Start a run, or go on with it
     Run(run::Args),
     /// Start no new round until `resume`
@@ -95,6 +98,7 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Demo(args) => demo::run(args),
         Command::Controls(args) => controls::run(args),
         Command::Try(args) => try_patches::run(args),
+        Command::Prompt(args) => prompt::run(args),
         Command::Run(args) => run::run(args),
         Command::Pause(args) => switches::pause(args),
         Command::Resume(args) => switches::resume(args),
