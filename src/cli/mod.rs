@@ -7,6 +7,7 @@ mod debug;
 mod demo;
 mod doctor;
 mod export;
+mod import;
 mod init;
 mod launch;
 mod mark;
@@ -18,6 +19,7 @@ mod run;
 mod selector;
 mod show;
 mod status;
+mod submit;
 mod switches;
 mod try_patches;
 mod verify;
@@ -57,6 +59,10 @@ enum Command {
     Stop(switches::Args),
     /// Resume halted trials, or run finished ones again
     Retry(retry::Args),
+    /// Run as a Slurm job array
+    Submit(submit::Args),
+    /// Validate other tools' patches, and queue the plausible ones for review
+    Import(import::Args),
     /// Empty the cache
     Clean(clean::Args),
     /// Print a completion script for a shell
@@ -104,6 +110,8 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Resume(args) => switches::resume(args),
         Command::Stop(args) => switches::stop(args),
         Command::Retry(args) => retry::run(args),
+        Command::Submit(args) => submit::run(args),
+        Command::Import(args) => import::run(args),
         Command::Clean(args) => clean::run(args),
         Command::Completions(args) => completions::run(args),
         Command::Init(args) => init::run(args),

@@ -54,14 +54,17 @@ pub struct Engine {
 
 /// One bug a core, while each has memory for its warm JVM and for Ant's.
 pub fn default_jobs(settings: &ValidationSettings) -> usize {
+    // Not every cluster confines a task to what it was granted.
+    let granted = |name: &str| std::env::var(name).ok()?.parse::<u64>().ok().filter(|amount| *amount > 0);
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let cores = granted("SLURM_CPUS_ON_NODE").map_or(cores, |cpus| cores.min(cpus as usize));
     let (digits, unit) =
         settings.heap.split_at(settings.heap.find(|c: char| !c.is_ascii_digit()).unwrap_or(settings.heap.len()));
     let power = ["", "k", "m", "g"].iter().position(|known| known.eq_ignore_ascii_case(unit)).unwrap_or_default();
     let per_bug = 2 * (digits.parse::<u64>().unwrap_or_default() << (10 * power)) + (512 << 20);
     let number =
         |path: &str, word: usize| std::fs::read_to_string(path).ok()?.split_whitespace().nth(word)?.parse::<u64>().ok();
-    let slurm = std::env::var("SLURM_MEM_PER_NODE").ok().and_then(|mib| mib.parse::<u64>().ok()).filter(|mib| *mib > 0);
+    let slurm = granted("SLURM_MEM_PER_NODE").or_else(|| Some(granted("SLURM_MEM_PER_CPU")? * cores as u64));
     let limits = [
         number("/proc/meminfo", 1).map(|kib| kib << 10),
         number("/sys/fs/cgroup/memory.max", 0),
@@ -92,6 +95,7 @@ pub fn run(
     let engine =
         Arc::new(Engine { shift, caller, is_sharded, own_pause: OnceLock::new(), set_aside: Mutex::default() });
 
+    process::stop_on_signals()?;
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let dispatched = runtime.block_on(async {
         let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);

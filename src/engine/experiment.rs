@@ -17,7 +17,7 @@ pub struct Experiment {
     /// With the settings as the user wrote them. `settings.json` gets their portable form.
     pub plan: Plan,
     pub subject: Arc<Subject>,
-    catalog: Catalog,
+    pub catalog: Catalog,
 }
 
 impl Experiment {

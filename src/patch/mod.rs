@@ -9,11 +9,11 @@ mod edit;
 mod locate;
 mod methods;
 mod plan;
-#[cfg(test)]
-mod properties;
 mod read;
 mod resolve;
 mod source;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::fs::File;

@@ -10,13 +10,14 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, LazyLock};
 use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use rustix::process::{Pid, Signal, kill_process_group};
 
-static STOPPING: AtomicBool = AtomicBool::new(false);
+static STOPPING: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// The error of all work that [`stop`] cut short.
 #[derive(Debug, thiserror::Error)]
@@ -26,6 +27,15 @@ pub struct Stopped;
 /// Makes every wait for a child, now and later, end in [`Stopped`].
 pub fn stop() {
     STOPPING.store(true, Ordering::SeqCst);
+}
+
+/// Has SIGTERM and SIGINT [`stop`] at once, in the handler. Slurm signals our children together with us,
+/// and their deaths must not be taken for a patch's doing before some task gets to look at the signal.
+pub fn stop_on_signals() -> Result<()> {
+    for signal in [signal_hook::consts::SIGTERM, signal_hook::consts::SIGINT] {
+        signal_hook::flag::register(signal, Arc::clone(&STOPPING))?;
+    }
+    Ok(())
 }
 
 pub fn check_stop() -> Result<()> {

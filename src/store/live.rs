@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::{Folder, Lock, files, paths};
@@ -25,6 +25,13 @@ impl Folder {
     /// Where a detached engine's messages go.
     pub fn engine_log(&self) -> Result<PathBuf> {
         self.live_for_writing("engine.log")
+    }
+
+    /// The folder for the output of Slurm's tasks, which Slurm would not make.
+    pub fn slurm_logs(&self) -> Result<PathBuf> {
+        let dir = self.live_for_writing("slurm")?;
+        std::fs::create_dir_all(&dir).with_context(|| format!("cannot make {}", dir.display()))?;
+        Ok(dir)
     }
 
     /// `None` where another engine works on the bug.
