@@ -42,6 +42,8 @@ mod subject;
 
 mod text;
 
+mod tui;
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }

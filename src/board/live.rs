@@ -33,7 +33,8 @@ pub struct Live {
 
 impl Live {
     pub(super) fn read(folder: &Folder, now: Timestamp) -> Result<Self> {
-        let (engines, dead) = folder.heartbeats()?.into_iter().partition(|heartbeat| heartbeat.is_alive(now));
+        let is_alive = |heartbeat: &Heartbeat| heartbeat.is_alive(now) && !folder.is_known_dead(heartbeat);
+        let (engines, dead) = folder.heartbeats()?.into_iter().partition(is_alive);
         let (pause, stepping, requests) = (folder.pause()?, folder.is_stepping(), folder.requests()?.len());
         Ok(Self { engines, dead, pause, stepping, requests })
     }

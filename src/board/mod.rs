@@ -45,6 +45,11 @@ pub struct Board {
 }
 
 impl Board {
+    /// The board before anything is read.
+    pub fn unread(folder: &Folder) -> Self {
+        Self { name: folder.name(), unread: 1, ..Self::default() }
+    }
+
     /// Reads the whole folder once.
     pub fn load(folder: &Folder) -> Result<Self> {
         folder.plan()?;

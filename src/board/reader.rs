@@ -31,7 +31,7 @@ impl Reader {
     /// Reads nothing yet.
     pub fn new(folder: Folder) -> Self {
         Self {
-            board: Board { name: folder.name(), ..Board::default() },
+            board: Board::unread(&folder),
             folder,
             events: EventReader::default(),
             stale: BTreeSet::new(),

@@ -15,6 +15,7 @@ mod progress;
 mod prompt;
 mod report;
 mod retry;
+mod review;
 mod run;
 mod selector;
 mod show;
@@ -23,6 +24,7 @@ mod submit;
 mod switches;
 mod try_patches;
 mod verify;
+mod watch;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -41,6 +43,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Open the cockpit
+    Watch(watch::Args),
+    /// Open the cockpit at the review queue
+    Review(review::Args),
     /// Write the bundled experiment and run it; it needs no key and no Defects4J
     Demo(demo::Args),
     /// Check out each bug and run its controls
@@ -101,6 +107,8 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Watch(args) => watch::run(args),
+        Command::Review(args) => review::run(args),
         Command::Demo(args) => demo::run(args),
         Command::Controls(args) => controls::run(args),
         Command::Try(args) => try_patches::run(args),

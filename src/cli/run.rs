@@ -1,13 +1,13 @@
 //! `patchdeck run`: start an experiment, or go on with it.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::{launch, progress};
+use super::{launch, progress, watch};
 use crate::board::Board;
 use crate::engine::{self, Ending, Experiment, RunOptions};
 use crate::store::Folder;
@@ -33,6 +33,9 @@ pub struct Args {
     /// Print the most that the run can cost, and do nothing
     #[arg(long)]
     dry_run: bool,
+    /// Hold each round before its call, until it is sent from the cockpit
+    #[arg(long, conflicts_with = "dry_run")]
+    step: bool,
     #[arg(long, hide = true)]
     detached: bool,
     #[arg(long, hide = true)]
@@ -53,6 +56,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         writeln!(io::stdout(), "{}", engine::worst_case(&plan).trim_end())?;
         return Ok(ExitCode::SUCCESS);
     }
+    if args.step {
+        Folder::open(&args.dir)?.set_stepping(true)?;
+    }
     let options = RunOptions { jobs: args.jobs.map(usize::from), shard: args.shard, requests_only: args.requests_only };
     start(&args.dir, options, args.headless)
 }
@@ -65,12 +71,12 @@ pub fn start(dir: &Path, options: RunOptions, headless: bool) -> Result<ExitCode
     {
         folder.set_pause(None)?;
     }
-    if headless || !io::stdout().is_terminal() {
+    if headless || !watch::has_terminal() {
         return in_foreground(experiment, options);
     }
     engine::check(&experiment)?;
     launch::ensure_run(&folder, options)?;
-    Ok(ExitCode::SUCCESS)
+    watch::open_cockpit(&folder)
 }
 
 fn in_foreground(experiment: Experiment, options: RunOptions) -> Result<ExitCode> {

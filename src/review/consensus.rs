@@ -13,6 +13,10 @@ impl Reviews {
         self.0.entry((review.bug_id.clone(), review.tokens_hash.clone())).or_default().push(review);
     }
 
+    pub fn contains(&self, review: &Review) -> bool {
+        self.0.get(&(review.bug_id.clone(), review.tokens_hash.clone())).is_some_and(|all| all.contains(review))
+    }
+
     /// Each reviewer's latest verdict, and latest tie-break, unless withdrawn.
     pub fn standing(&self, bug: &BugId, tokens_hash: &str) -> Vec<&Review> {
         let mut latest: BTreeMap<(&str, bool), &Review> = BTreeMap::new();
