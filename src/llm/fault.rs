@@ -82,7 +82,7 @@ impl Fault {
             Some(403) if has(&["moderation", "flagged"]) => (FaultKind::Failed, "the provider refused the prompt"),
             _ if has(&BAD_KEY) || matches!(code, Some(401 | 403)) => (
                 FaultKind::Fatal,
-                "the provider refused the key. Stop the run, mend the variable that `api_key_env` names, and run again",
+                "the provider refused the key. Mend it in the environment, and run again",
             ),
             Some(404 | 405) => (FaultKind::Fatal, "no such model or address. Check `name`, `base_url` and `provider`"),
             Some(300..=399) => (FaultKind::Fatal, "the server redirects, and a key is never sent on. Mend `base_url`"),
