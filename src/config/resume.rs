@@ -12,6 +12,17 @@ use crate::text::clip;
 const FREE: [&str; 8] =
     ["base_url", "api_key_env", "context_window", "input_price", "output_price", "timeout", "idle_timeout", "retries"];
 
+impl Plan {
+    /// Keeps on record what the arms that have left `arms` were asked, since their rounds stay, and they may come back.
+    pub fn keep_dropped_arms(&mut self, old: &Self, arms_with_model_rounds: &[String]) {
+        for arm in arms_with_model_rounds.iter().filter(|arm| !self.settings.arms.contains(arm)) {
+            self.templates.extend(old.templates.get(arm).map(|text| (arm.clone(), text.clone())));
+            self.settings.arm.remove(arm);
+            self.settings.arm.extend(old.settings.arm.get(arm).map(|own| (arm.clone(), own.clone())));
+        }
+    }
+}
+
 /// Refuses a change to what an arm with model rounds asks, or whom. Both plans hold portable settings.
 pub fn check_resume(old: &Plan, new: &Plan, arms_with_model_rounds: &[String]) -> Result<()> {
     let mut arms_by_change: BTreeMap<String, Vec<&str>> = BTreeMap::new();

@@ -45,12 +45,15 @@ impl Experiment {
     /// Writes `settings.json`, unless a change would make new rounds incomparable with the old.
     pub fn record_plan(&self) -> Result<()> {
         let folder = &self.folder;
-        let new = Plan { settings: self.plan.settings.portable(folder.root()), ..self.plan.clone() };
+        let mut new = Plan { settings: self.plan.settings.portable(folder.root()), ..self.plan.clone() };
         let _lock = folder.lock("plan")?;
-        match folder.plan()? {
-            Some(old) if old == new => return Ok(()),
-            Some(old) => config::check_resume(&old, &new, &self.arms_with_replies(&old)?)?,
-            None => {}
+        if let Some(old) = folder.plan()? {
+            if old == new {
+                return Ok(());
+            }
+            let arms = self.arms_with_replies(&old)?;
+            new.keep_dropped_arms(&old, &arms);
+            config::check_resume(&old, &new, &arms)?;
         }
         folder.write_json(paths::PLAN, &new)
     }
@@ -64,6 +67,6 @@ impl Experiment {
                 }
             }
         }
-        Ok(arms.into_iter().filter(|arm| plan.settings.arms.contains(arm)).collect())
+        Ok(arms.into_iter().filter(|arm| plan.templates.contains_key(arm)).collect())
     }
 }
