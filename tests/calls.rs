@@ -49,7 +49,10 @@ fn two_engines_share_one_limit_and_never_one_bug() {
 
     tiny.set(&settings(100));
     both(0);
-    assert_eq!((server.requests().len(), column(&tiny, "plausible")), (6, [false, true].repeat(3).into_iter().map(Value::from).collect()));
+    assert_eq!(
+        (server.requests().len(), column(&tiny, "plausible")),
+        (6, [false, true].repeat(3).into_iter().map(Value::from).collect())
+    );
 }
 
 #[test]
@@ -95,7 +98,8 @@ fn faults_use_no_round_and_a_finished_experiment_replays_with_no_key() {
         1 => Response::busy(529, "0"),
         _ => learner(request),
     });
-    let tiny = Tiny::new(1, &format!("{}retries = 1\ninput_price = 2\noutput_price = 10", server.settings("anthropic")));
+    let tiny =
+        Tiny::new(1, &format!("{}retries = 1\ninput_price = 2\noutput_price = 10", server.settings("anthropic")));
     assert!(tiny.expect("run --dry-run", 0).contains("the run: at most 5 calls"));
     assert!(tiny.expect("run", 1).contains("gave up after try 2"));
     assert!(tiny.receipts().is_empty());
@@ -111,7 +115,12 @@ fn faults_use_no_round_and_a_finished_experiment_replays_with_no_key() {
     for field in ["prompt_hash", "patch_hash", "failure_summary", "plausible", "model", "input_tokens"] {
         assert_eq!(column(&again, field), column(&tiny, field), "{field}");
     }
-    assert!(again.receipts().iter().all(|r| r["origin"] == "replay" && r["cost_usd"].is_null() && r["call"]["same_prompt"] == true));
+    assert!(
+        again
+            .receipts()
+            .iter()
+            .all(|r| r["origin"] == "replay" && r["cost_usd"].is_null() && r["call"]["same_prompt"] == true)
+    );
     assert_eq!(server.requests().len(), 4);
 }
 

@@ -23,7 +23,10 @@ const OUTCOME: &str = "bug_id arm sample attempt round seed prompt_hash patch_ha
                        compile_status triggering_status relevant_status full_status failure_summary plausible";
 
 fn outcomes(tiny: &Tiny) -> Vec<Vec<Value>> {
-    tiny.receipts().iter().map(|receipt| OUTCOME.split_whitespace().map(|field| receipt[field].clone()).collect()).collect()
+    tiny.receipts()
+        .iter()
+        .map(|receipt| OUTCOME.split_whitespace().map(|field| receipt[field].clone()).collect())
+        .collect()
 }
 
 /// The replies and receipts, which are written once. On the way, sees that no file is torn.
@@ -34,7 +37,10 @@ fn saved(dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
         if name.ends_with(".json") {
             serde_json::from_slice::<Value>(&bytes).expect(&name);
         } else if name.ends_with(".jsonl") {
-            assert!(bytes.split_inclusive(|&byte| byte == b'\n').all(|line| serde_json::from_slice::<Value>(line).is_ok()), "{name}");
+            assert!(
+                bytes.split_inclusive(|&byte| byte == b'\n').all(|line| serde_json::from_slice::<Value>(line).is_ok()),
+                "{name}"
+            );
         } else if name.ends_with("results.csv") {
             assert!(bytes.ends_with(b"\n") && csv::Reader::from_reader(&bytes[..]).records().all(|row| row.is_ok()));
         }
@@ -49,7 +55,8 @@ fn saved(dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 fn processes_in(top: &Path) -> Vec<String> {
     let mark = top.file_name().unwrap().to_str().unwrap();
     let describe = |process: fs::DirEntry| {
-        let (command, cwd) = (fs::read(process.path().join("cmdline")).ok()?, fs::read_link(process.path().join("cwd")).ok()?);
+        let (command, cwd) =
+            (fs::read(process.path().join("cmdline")).ok()?, fs::read_link(process.path().join("cwd")).ok()?);
         Some(format!("{} in {}", String::from_utf8_lossy(&command), cwd.display()))
     };
     fs::read_dir("/proc").unwrap().flatten().filter_map(describe).filter(|process| process.contains(mark)).collect()
@@ -61,7 +68,9 @@ fn experiment(repeats: &Arc<Mutex<Vec<String>>>) -> (Tiny, ModelServer) {
     let (dir, repeats) = (tiny.dir.clone(), Arc::clone(repeats));
     let server = ModelServer::start(move |request| {
         let (bug, seed) = (bug_of(request.messages()[0]), &request.body["seed"]);
-        let replies = files(&dir.join("prompts").join(bug)).into_iter().filter(|path| path.to_string_lossy().ends_with(".reply.json"));
+        let replies = files(&dir.join("prompts").join(bug))
+            .into_iter()
+            .filter(|path| path.to_string_lossy().ends_with(".reply.json"));
         let mut replies = replies.map(|path| serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap());
         if replies.any(|reply| reply["seed"] == *seed) {
             repeats.lock().unwrap().push(format!("{bug}, round {}", request.round()));
@@ -100,12 +109,17 @@ fn kills_lose_nothing_repeat_no_saved_call_and_leave_no_process() {
         loop {
             let mut engine = Running::start(tiny.command("run --jobs 2").stderr(Stdio::inherit()));
             let moment = (kills < wanted).then(|| Instant::now() + length.mul_f64(random.f64() * 0.4));
-            wait_until("the kill is due", || moment.is_some_and(|at| Instant::now() >= at) || engine.0.try_wait().unwrap().is_some());
+            wait_until("the kill is due", || {
+                moment.is_some_and(|at| Instant::now() >= at) || engine.0.try_wait().unwrap().is_some()
+            });
             engine.0.kill().unwrap();
             let code = engine.exit_code();
             wait_until("no process is left", || processes_in(tiny.top.path()).is_empty());
             let after = saved(&tiny.dir);
-            assert!(before.iter().all(|(path, bytes)| after.get(path) == Some(bytes)), "a saved file was lost or changed");
+            assert!(
+                before.iter().all(|(path, bytes)| after.get(path) == Some(bytes)),
+                "a saved file was lost or changed"
+            );
             before = after;
             match code {
                 None => kills += 1,

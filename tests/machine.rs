@@ -55,7 +55,10 @@ fn a_cache_path_that_java_cannot_take_is_refused_and_an_odd_one_works() {
 fn a_test_that_prints_without_end_fills_no_disk() {
     let print = r#"String s = new String(new char[9999]).replace('\0', 'x'); while (true) { System.out.print(s); System.err.println(s); }"#;
     for runner in ["warm", "plain"] {
-        let tiny = scripted(&format!("validation = {{ runner = '{runner}', min_timeout = 1, timeout_factor = 2, heap = '64m' }}"), &[print]);
+        let tiny = scripted(
+            &format!("validation = {{ runner = '{runner}', min_timeout = 1, timeout_factor = 2, heap = '64m' }}"),
+            &[print],
+        );
         tiny.expect("run", 0);
         assert_eq!(tiny.receipts()[0]["triggering_status"], "timeout", "{runner}");
         let size: u64 = files(tiny.top.path()).iter().map(|path| path.metadata().unwrap().len()).sum();
@@ -76,7 +79,8 @@ fn the_documented_bubblewrap_line_confines_patched_code() {
     // Not under /tmp, which the sandbox hides altogether.
     let outside = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let (file, listener) = (outside.path().join("written"), TcpListener::bind("127.0.0.1:0").unwrap());
-    let attempt = |code: String| format!("try {{ {code}.close(); return 1; }} catch (java.io.IOException e) {{ return 2; }}");
+    let attempt =
+        |code: String| format!("try {{ {code}.close(); return 1; }} catch (java.io.IOException e) {{ return 2; }}");
     let write = attempt(format!("new java.io.FileOutputStream({file:?})"));
     let connect = attempt(format!("new java.net.Socket(\"127.0.0.1\", {})", listener.local_addr().unwrap().port()));
     let plausible_round = |settings: &str, bodies: &[&str]| {
@@ -89,7 +93,10 @@ fn the_documented_bubblewrap_line_confines_patched_code() {
     };
     for runner in ["warm", "plain"] {
         let settings = format!("{}runner = '{runner}'\nmin_timeout = 2", documented_wrap());
-        assert_eq!(plausible_round(&settings, &[&write, &connect, "while (true) { }", "return 1;"]), (4, runner.to_owned()));
+        assert_eq!(
+            plausible_round(&settings, &[&write, &connect, "while (true) { }", "return 1;"]),
+            (4, runner.to_owned())
+        );
         assert!(!file.exists());
     }
     assert_eq!(plausible_round("", &[&write]).0 + plausible_round("", &[&connect]).0, 2);

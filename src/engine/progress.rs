@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::config::Settings;
 use crate::record::{BugId, Receipt, RoundKey, TrialKey};
-use crate::store::Folder;
+use crate::store::{Folder, paths};
 
 /// A trial's latest attempt.
 pub struct Attempt {
@@ -25,7 +25,11 @@ impl Attempt {
         let number = rounds.iter().chain(prompted).filter(is_own).map(|key| key.attempt).max().unwrap_or(1);
         let count =
             rounds.iter().filter(is_own).filter(|key| key.attempt == number).map(|key| key.round).max().unwrap_or(0);
-        let receipts = (1..=count).map(|round| folder.receipt(&trial.round(number, round))).collect::<Result<_>>()?;
+        // A damaged receipt that was moved away leaves a gap, which its saved reply fills again.
+        let is_gap =
+            |key: &RoundKey| !folder.path(&paths::receipt(key)).exists() && folder.path(&paths::reply(key)).exists();
+        let keys = (1..=count).map(|round| trial.round(number, round)).take_while(|key| !is_gap(key));
+        let receipts = keys.map(|key| folder.receipt(&key)).collect::<Result<_>>()?;
         Ok(Self { trial, number, receipts })
     }
 
@@ -51,6 +55,15 @@ impl Attempt {
 
     pub fn is_finished(&self, settings: &Settings) -> bool {
         self.receipts.len() >= settings.max_rounds as usize || self.receipts.iter().any(|receipt| receipt.plausible)
+    }
+
+    /// Takes a new receipt, and those beyond the gap that it fills, if it fills one.
+    pub fn push(&mut self, folder: &Folder, receipt: Receipt) -> Result<()> {
+        self.receipts.push(receipt);
+        while folder.path(&paths::receipt(&self.next_round())).exists() {
+            self.receipts.push(folder.receipt(&self.next_round())?);
+        }
+        Ok(())
     }
 
     pub fn next_round(&self) -> RoundKey {

@@ -71,7 +71,7 @@ impl Trial {
             if let Some(reason) = self.engine.caller()?.note(&receipt) {
                 self.engine.pause_itself(reason)?;
             }
-            attempt.receipts.push(receipt);
+            attempt.push(shift.folder(), receipt)?;
         }
         Ok(())
     }

@@ -80,10 +80,9 @@ impl Fault {
                 (FaultKind::Fatal, "the quota is spent. Add credit, then resume")
             }
             Some(403) if has(&["moderation", "flagged"]) => (FaultKind::Failed, "the provider refused the prompt"),
-            _ if has(&BAD_KEY) || matches!(code, Some(401 | 403)) => (
-                FaultKind::Fatal,
-                "the provider refused the key. Mend it in the environment, and run again",
-            ),
+            _ if has(&BAD_KEY) || matches!(code, Some(401 | 403)) => {
+                (FaultKind::Fatal, "the provider refused the key. Mend it in the environment, and run again")
+            }
             Some(404 | 405) => (FaultKind::Fatal, "no such model or address. Check `name`, `base_url` and `provider`"),
             Some(300..=399) => (FaultKind::Fatal, "the server redirects, and a key is never sent on. Mend `base_url`"),
             Some(413) => (FaultKind::Overflow, "the prompt is too long for the server"),
