@@ -147,6 +147,20 @@ fn a_bullet_that_the_file_has_is_a_removal() {
 }
 
 #[test]
+fn what_looks_like_prose_or_a_gap_may_be_code() {
+    assert_turns(b"a;\nelse\n b;\n", b"@@\n-a;\n+c;\nelse\n- b;\n", b"c;\nelse\n");
+    assert_turns(b"a;\n// ...\n", b"@@ -1,2 +1,3 @@\n a;\n // ...\n+b;\n", b"a;\n// ...\nb;\n");
+}
+
+#[test]
+fn a_backup_is_never_edited_or_quoted() {
+    let root = tree(&Files::from([("A.java.bak".to_owned(), b"fixed(1);\n".to_vec())]));
+    let output = apply(root.path(), file_of(b"--- A.java.bak\n+++ A.java.bak\n@@\n-fixed(2);\n").path());
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(said.starts_with("forbidden: ") && !said.contains("fixed(1)"), "{said}");
+}
+
+#[test]
 fn links_are_never_followed() {
     let outside = Files::from([("A.java".to_owned(), b"a;\n".to_vec())]);
     let (root, elsewhere) = (tree(&Files::new()), tree(&outside));

@@ -25,7 +25,7 @@ impl Line {
 #[derive(Clone, Debug, Default)]
 pub struct Hunk {
     pub lines: Vec<Line>,
-    /// Lines after the hunk that are either removals or the bullets of a rationale. Only the file can tell.
+    /// Lines after the hunk that are either more of it or a rationale with bullets. Only the file can tell.
     pub doubtful: Vec<Line>,
     /// The index, from 0, at which the header says that the old lines start.
     pub stated_start: Option<usize>,

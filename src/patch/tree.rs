@@ -107,9 +107,12 @@ impl Tree {
     pub(super) fn is_editable(&self, path: &str) -> bool {
         let name = path.rsplit('/').next().unwrap_or(path);
         let is_build_file = BUILD_FILES.contains(&name) || (name == path && name.ends_with(".properties"));
+        // Some checkouts hold a backup of the fixed source, which a refusal must not quote.
+        let is_backup = [".bak", ".orig", "~"].iter().any(|end| name.ends_with(end));
         let hidden = |rest: &str| rest.split('/').any(|part| part.starts_with('.'));
         self.editable.iter().any(|folder| within(path, folder) && !hidden(&path[folder.len()..]))
             && !is_build_file
+            && !is_backup
             && !self.is_test(path)
             && !self.crosses_link(path)
     }

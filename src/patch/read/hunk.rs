@@ -13,6 +13,11 @@ pub fn read(block: &Block, body: std::ops::Range<usize>, ranges: &Ranges, found:
     let written = own.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1);
     let header_has_cr = body.start.checked_sub(1).is_some_and(|header| block.lines[header].ends_with('\r'));
 
+    let seen = counts(&own[..written]);
+    let blanks = own.len() - written;
+    let right = |(old, new)| (0..=blanks).any(|extra| (seen.0 + extra, seen.1 + extra) == (old, new));
+    let is_exact = ranges.counts.is_some_and(right);
+
     let stated_insertion = ranges.counts.is_some_and(|(old, _)| old == 0);
     let mut hunks = Vec::new();
     let mut hunk = Hunk {
@@ -29,7 +34,7 @@ pub fn read(block: &Block, body: std::ops::Range<usize>, ranges: &Ranges, found:
                 Some(Kind::Added) => hunk.final_newline = Some(false),
                 _ => {}
             }
-        } else if is_elision(line) {
+        } else if !is_exact && is_elision(line) {
             found.repair("read a line of dots as lines left out");
             hunks.push(std::mem::take(&mut hunk));
         } else {
@@ -39,19 +44,15 @@ pub fn read(block: &Block, body: std::ops::Range<usize>, ranges: &Ranges, found:
             hunk.lines.push(marked(line));
         }
     }
-    let seen = counts(&own[..written]);
-    let blanks = own.len() - written;
-    let right = |(old, new)| (0..=blanks).any(|extra| (seen.0 + extra, seen.1 + extra) == (old, new));
-    if ranges.counts.is_some_and(|stated| !right(stated)) {
+    if ranges.counts.is_some() && !is_exact {
         found.repair("ignored wrong line counts");
     }
     let is_last = block.ends_reply && body.end == block.lines.len() && prose.is_empty();
-    if is_last && !ranges.counts.is_some_and(right) && is_cut_off(block, &hunk, ranges.counts, seen) {
+    if is_last && !is_exact && is_cut_off(block, &hunk, ranges.counts, seen) {
         found.refuse(Refusal::truncated("its last hunk stops short"));
     }
-    if prose.first().is_some_and(|line| line.starts_with('-')) {
-        let run = lines[written..].iter().take_while(|line| line.is_empty() || line.starts_with([' ', '-']));
-        hunk.doubtful = run.map(|line| marked(line)).collect();
+    if let Some(last) = prose.iter().rposition(|line| line.starts_with('-')) {
+        hunk.doubtful = lines[written..=own.len() + last].iter().map(|line| marked(line)).collect();
     }
     found.prose_since_edit = 0;
     prose.iter().for_each(|line| found.say(line));
