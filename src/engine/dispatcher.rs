@@ -2,7 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use tokio::signal::unix::{SignalKind, signal};
@@ -20,6 +20,10 @@ use crate::store::EventLog;
 
 /// How often the switches and requests are looked at. NFS sends no events to wait for.
 pub const POLL: Duration = Duration::from_millis(200);
+
+/// Until the first receipt, and at most this long, one bug has the machine to itself: the user is
+/// waiting to see that the run works.
+const HEAD_START: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RunOptions {
@@ -133,7 +137,7 @@ async fn dispatch(engine: &Arc<Engine>, options: RunOptions) -> Result<()> {
         plan.bugs.iter().enumerate().filter(|(at, _)| is_mine(*at)).map(|(_, bug)| bug.clone()).collect();
     let mut active: HashSet<BugId> = HashSet::new();
     let mut tasks = JoinSet::new();
-    let mut was_paused = false;
+    let (mut was_paused, began) = (false, Instant::now());
     loop {
         shift.check_stop()?;
         block_in_place(|| shift.refresh_results())?;
@@ -151,8 +155,9 @@ async fn dispatch(engine: &Arc<Engine>, options: RunOptions) -> Result<()> {
             requests.iter().filter(|(_, request)| is_due(request)).map(|(_, request)| (request.bug_id().clone(), true));
         let candidates: Vec<(BugId, bool)> =
             asked.chain(queue.iter().filter(|_| !is_paused).map(|bug| (bug.clone(), false))).collect();
+        let jobs_now = if shift.has_committed() || began.elapsed() > HEAD_START { jobs } else { 1 };
         for (bug, is_asked_for) in candidates {
-            if active.len() >= jobs + usize::from(is_asked_for) {
+            if active.len() >= jobs_now + usize::from(is_asked_for) {
                 break;
             }
             // Another engine's bug stays in the queue, in case that engine dies.
@@ -228,7 +233,7 @@ impl Engine {
         for (name, request) in requests {
             match request {
                 Request::Patch { .. } => {
-                    drop(self.set_aside.lock().unwrap_or_else(PoisonError::into_inner).insert(name))
+                    self.set_aside.lock().unwrap_or_else(PoisonError::into_inner).insert(name);
                 }
                 _ => self.shift.folder().remove_request(&name)?,
             }

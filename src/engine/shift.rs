@@ -34,6 +34,7 @@ pub struct Shift {
     pub(super) pulse: Pulse,
     listener: Box<dyn Fn(Note) + Send + Sync>,
     errors: AtomicUsize,
+    has_committed: AtomicBool,
     results_are_stale: AtomicBool,
     /// When `results.csv` may next be rebuilt.
     results_due: Mutex<Instant>,
@@ -86,6 +87,7 @@ impl Shift {
             events,
             listener: Box::new(listener),
             errors: AtomicUsize::new(0),
+            has_committed: AtomicBool::new(false),
             results_are_stale: AtomicBool::new(false),
             results_due: Mutex::new(Instant::now() + Duration::from_secs(2)),
             stop_mark,
@@ -112,6 +114,7 @@ impl Shift {
         // What a stop did to a build or a test must not be put down to the patch.
         process::check_stop()?;
         self.folder().publish_receipt(receipt)?;
+        self.has_committed.store(true, Ordering::SeqCst);
         self.results_are_stale.store(true, Ordering::SeqCst);
         self.events.append(EventKind::Committed { key: receipt.key() })?;
         self.tell(Note::Committed(receipt));
@@ -145,6 +148,10 @@ impl Shift {
         }
         process::check_stop()?;
         self.halt(bug, trial, HaltCause::Error, &format!("{error:#}"))
+    }
+
+    pub(super) fn has_committed(&self) -> bool {
+        self.has_committed.load(Ordering::SeqCst)
     }
 
     pub fn errors(&self) -> usize {

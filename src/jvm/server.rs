@@ -13,6 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::Toolchain;
 use crate::process::{self, Capture, Child, Deadline, TICK};
 
+/// With fewer sources than this, optimising javac and JUnit costs more than it ever saves.
+const SMALL_PROJECT: usize = 25;
+
 /// How a project is built and tested. Paths inside the checkout are relative to it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Build {
@@ -70,6 +73,9 @@ impl Jvm {
         let classes = tools.classes()?;
         let mut command = tools.command(&tools.jdk.tool("java"), checkout, &[]);
         command.args(tools.java_options(checkout)).args(["-XX:+UseSerialGC", "-Xms64m", "-XX:MetaspaceSize=96m"]);
+        if build.main.files.len() + build.test.files.len() < SMALL_PROJECT {
+            command.args(Toolchain::QUICK_START);
+        }
         command.arg("-cp").arg(classes.join("host")).arg("patchdeck.Server");
         let (output, writer) = std::io::pipe()?;
         command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer);

@@ -36,6 +36,9 @@ impl Toolchain {
     /// In each checkout, the JVMs' temporary folder: what tests leave there goes with the patch.
     pub const TEMPORARY: &str = ".patchdeck-tmp";
 
+    /// For a JVM that ends before the optimising compiler would pay off.
+    pub const QUICK_START: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
+
     pub fn new(jdk: Jdk, jars: Jars, validation: &ValidationSettings) -> Result<Self> {
         let mut list = Command::new("locale");
         list.arg("-a");
@@ -120,12 +123,6 @@ impl Toolchain {
         INHERITED.into_iter().filter_map(|name| Some((name, env::var_os(name)?))).chain(pinned).collect()
     }
 
-    /// javac, set to start quickly.
-    pub fn javac(&self, mut command: Command) -> Command {
-        command.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData", "-J-Duser.language=en"]);
-        command
-    }
-
     /// Our Java classes, compiled at first use, in the folders `host`, `junit` and `trace`: one
     /// for each class loader.
     pub fn classes(&self) -> Result<PathBuf> {
@@ -143,7 +140,8 @@ impl Toolchain {
         fs::create_dir_all(staging.join("host"))?;
         SOURCES.extract(staging.join("src"))?;
         let libraries = self.jars.junit.iter().chain(self.jars.asm.iter().flatten());
-        let mut javac = self.javac(self.bare_command(&self.jdk.tool("javac"), &staging));
+        let mut javac = self.bare_command(&self.jdk.tool("javac"), &staging);
+        javac.args(Self::QUICK_START.map(|option| format!("-J{option}")));
         javac
             .args(["-nowarn", "-proc:none", "-encoding", "UTF-8", "-d", "host", "-cp"])
             .arg(env::join_paths(libraries)?);

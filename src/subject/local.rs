@@ -192,26 +192,29 @@ impl Local {
     /// Compiles the main sources in `dir`, then the tests.
     pub fn compile(&self, tools: &Toolchain, dir: &Path, limit: Duration) -> Result<Built> {
         let build = self.build(tools, dir)?;
-        let mut log = String::new();
+        let mut javac = tools.command(&tools.jdk.tool("java"), dir, &[]);
+        javac.args(tools.java_options(dir)).args(Toolchain::QUICK_START).arg("-cp").arg(tools.classes()?.join("host"));
+        javac.arg("patchdeck.Javac");
         for call in [build.main, build.test] {
             fs::create_dir_all(dir.join(&call.output))?;
-            let list = format!("{}.sources", call.output);
-            let quoted =
-                call.files.iter().map(|file| format!("\"{}\"\n", file.replace('\\', "\\\\").replace('"', "\\\"")));
-            fs::write(dir.join(&list), quoted.collect::<String>())?;
-            let mut javac = tools.javac(tools.command(&tools.jdk.tool("javac"), dir, &[]));
-            javac.args(&call.options).args(["-d", &call.output, "-sourcepath", "", "-cp", &call.classpath.join(":")]);
-            javac.arg(format!("@{list}"));
-            let finished = process::run(javac, limit, &mut || ())?;
-            log += &(finished.stdout + &finished.stderr);
-            match finished.code {
-                Some(0) => {}
-                None => return Ok(Built { status: Status::Timeout, log }),
-                Some(code) if code <= 2 && log.contains("error: ") => return Ok(Built { status: Status::Fail, log }),
-                Some(code) => bail!("javac itself failed, with exit code {code}: {}", text::clip(log.trim(), 1000)),
-            }
+            let paths =
+                ["-d", &call.output, "-sourcepath", &call.output, "-cp", &call.classpath.join(":")].map(String::from);
+            let quote = |word: &String| format!("\"{}\"\n", word.replace('\\', "\\\\").replace('"', "\\\""));
+            let arguments = format!("{}.arguments", call.output);
+            fs::write(
+                dir.join(&arguments),
+                call.options.iter().chain(&paths).chain(&call.files).map(quote).collect::<String>(),
+            )?;
+            javac.arg(arguments);
         }
-        Ok(Built { status: Status::Pass, log })
+        let finished = process::run(javac, limit, &mut || ())?;
+        let log = finished.stdout + &finished.stderr;
+        match finished.code {
+            Some(0) => Ok(Built { status: Status::Pass, log }),
+            None => Ok(Built { status: Status::Timeout, log }),
+            Some(code) if code <= 2 && log.contains("error: ") => Ok(Built { status: Status::Fail, log }),
+            Some(code) => bail!("javac itself failed, with exit code {code}: {}", text::clip(log.trim(), 1000)),
+        }
     }
 }
 

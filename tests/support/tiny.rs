@@ -18,7 +18,7 @@ pub struct Tiny {
     pub top: TempDir,
     pub dir: PathBuf,
     pub cache: PathBuf,
-    bugs: usize,
+    pub bugs: usize,
 }
 
 impl Tiny {

@@ -27,16 +27,16 @@ const SVN_STAND_IN: &str = "#!/bin/sh\necho 'svn is not installed'\nexit 1\n";
 pub enum Mode {
     Quiet,
     /// Debug mode shows Ant's output, which alone tells how a build or a test run ended.
-    Build,
-    Test,
+    Debug,
+    /// Likewise, for work that may last long enough to gain from the optimising compiler.
+    LongDebug,
 }
 
 impl Defects4j {
     pub(super) fn command(&self, tools: &Toolchain, dir: &Path, mode: Mode) -> Result<Command> {
         let mut options = tools.java_options(dir);
-        if mode != Mode::Test {
-            // A JVM that lives for seconds ends before the optimising compiler pays off.
-            options.extend(["-XX:TieredStopAtLevel=1".into(), "-XX:+UseSerialGC".into()]);
+        if mode != Mode::LongDebug {
+            options.extend(Toolchain::QUICK_START.map(String::from));
         }
         let mut variables = vec![("JAVA_TOOL_OPTIONS", options.join(" "))];
         if mode != Mode::Quiet {
@@ -57,7 +57,7 @@ impl Defects4j {
     }
 
     pub(super) fn compile_verbosely(&self, tools: &Toolchain, dir: &Path, limit: Duration) -> Result<(Status, String)> {
-        let mut command = self.command(tools, dir, Mode::Build)?;
+        let mut command = self.command(tools, dir, Mode::Debug)?;
         command.arg("compile");
         let finished = process::run(command, limit, &mut || ())?;
         let log = finished.stderr;
@@ -80,7 +80,8 @@ impl Defects4j {
         limit: Duration,
         progress: &mut dyn FnMut(u32),
     ) -> Result<TestRun> {
-        let mut command = self.command(tools, dir, Mode::Test)?;
+        let mode = if matches!(selection, Selection::Methods(_)) { Mode::Debug } else { Mode::LongDebug };
+        let mut command = self.command(tools, dir, mode)?;
         command.arg("test");
         match selection {
             Selection::Methods(target) => command.args(["-t", &target.to_string()]),

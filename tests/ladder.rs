@@ -1,0 +1,269 @@
+//! The ladder cannot be fooled, and says the same on both runners and both subjects.
+
+#[path = "support/tiny.rs"]
+mod tiny;
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+use tiny::Tiny;
+
+const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
+const CALC: &str = "src/main/java/calc/Calc.java";
+
+fn edit(path: &str, search: &str, replace: &str) -> String {
+    format!("{path}\n<<<<<<< SEARCH\n{search}\n=======\n{replace}\n>>>>>>> REPLACE\n")
+}
+
+fn twice(body: &str) -> String {
+    edit(CALC, "        return n + 2;", &format!("        {body}"))
+}
+
+/// An experiment on `tests/calc` as a local project.
+fn local(validation: &str, bug: &str) -> Tiny {
+    let experiment = Tiny::new(1, "");
+    let subject =
+        format!("[subject]\nkind = 'local'\nroot = '{TESTS}/calc'\nsource_level = '8'\n[subject.bugs.Calc-1]\n{bug}");
+    experiment.write(
+        "experiment.toml",
+        &format!("[validation]\nmin_timeout = 2\ntimeout_factor = 2\n{validation}\n{subject}"),
+    );
+    experiment.write("manifest.csv", "bug_id\nCalc-1\n");
+    experiment
+}
+
+fn with_fix() -> String {
+    format!("triggers = ['calc.CalcTest::three']\nfix = '{TESTS}/calc/fix.diff'")
+}
+
+/// An experiment on the stand-in for Defects4J, with this machine's JDK posing as the one that it needs.
+fn stand_in(validation: &str) -> Tiny {
+    let experiment = Tiny::new(1, "");
+    let home = experiment.cache.with_file_name("jdk");
+    fs::create_dir_all(home.join("bin")).unwrap();
+    for tool in ["java", "javac"] {
+        let real =
+            String::from_utf8(Command::new("sh").args(["-c", &format!("command -v {tool}")]).output().unwrap().stdout)
+                .unwrap();
+        let script = format!(
+            "#!/bin/sh\ncase $* in *-version) echo 'version \"11.0.1\"' >&2; exit;; esac\nexec {} \"$@\"\n",
+            real.trim()
+        );
+        fs::write(home.join("bin").join(tool), script).unwrap();
+        fs::set_permissions(home.join("bin").join(tool), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    let subject = format!("[subject]\nhome = '{TESTS}/defects4j'\njava_home = '{}'", home.display());
+    experiment.write(
+        "experiment.toml",
+        &format!("[validation]\nmin_timeout = 2\ntimeout_factor = 2\n{validation}\n{subject}"),
+    );
+    experiment.write("manifest.csv", "project,bug_id\nCalc,1\nCalc,2\n");
+    experiment
+}
+
+fn tried(experiment: &Tiny, bug: &str, patches: &[&str]) -> Vec<Value> {
+    let mut command = experiment.command(&format!("try {bug} --json"));
+    for (n, patch) in patches.iter().enumerate() {
+        experiment.write(&format!("{n}.txt"), patch);
+        command.arg(experiment.dir.join(format!("{n}.txt")));
+    }
+    let output = command.output().unwrap();
+    tiny::said(&output, 0);
+    String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn outcome(receipt: &Value) -> String {
+    match receipt["rungs"].as_array().unwrap().last() {
+        Some(last) => format!("{} {}", last["rung"].as_str().unwrap(), last["status"].as_str().unwrap()),
+        None => receipt["apply_status"].as_str().unwrap().to_owned(),
+    }
+}
+
+/// Each patch, its outcome, and a part of its summary.
+type Case = (String, &'static str, &'static str);
+
+fn check(experiment: &Tiny, bug: &str, cases: &[Case]) -> Vec<Value> {
+    let receipts = tried(experiment, bug, &cases.iter().map(|case| case.0.as_str()).collect::<Vec<_>>());
+    assert_eq!(receipts.len(), cases.len());
+    for ((patch, expected, said), receipt) in cases.iter().zip(&receipts) {
+        let summary = receipt["failure_summary"].as_str().unwrap();
+        assert_eq!(outcome(receipt), *expected, "{patch}\n{summary}");
+        assert!(summary.contains(said) && !summary.contains("leaked"), "{patch}\n{summary}");
+        assert_eq!(receipt["plausible"], *expected == "full pass");
+    }
+    receipts
+}
+
+fn every_way_to_stop() -> Vec<Case> {
+    vec![
+        (String::new(), "trigger fail", "three"),
+        (twice("return m;"), "compile fail", "cannot find symbol"),
+        (twice("System.exit(0); return 0;"), "trigger fail", "exit"),
+        (twice("while (n > 0) { n |= 1; } return n;"), "trigger timeout", "three"),
+        (twice("return 6;"), "relevant fail", "egression"),
+        (twice("if (n == 10) System.exit(0); return n * 2;"), "full fail", "exit"),
+        (
+            edit("src/test/java/calc/CalcTest.java", "        assertEquals(6, Calc.twice(3));", ""),
+            "forbidden",
+            "CalcTest",
+        ),
+        (twice("return n + n;"), "full pass", ""),
+    ]
+}
+
+fn summaries(receipts: &[Value]) -> Vec<&Value> {
+    receipts.iter().map(|receipt| &receipt["failure_summary"]).collect()
+}
+
+fn runners(receipt: &Value) -> Vec<&str> {
+    receipt["rungs"].as_array().unwrap().iter().map(|rung| rung["runner"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn both_runners_give_the_same_outcomes_and_summaries() {
+    let mut cases = every_way_to_stop();
+    cases.extend([
+        (twice("var m = n * 2; return m;"), "compile fail", "var"),
+        (twice("return twice(n) + 1;"), "trigger fail", "StackOverflowError"),
+        (
+            twice("java.util.List<long[]> all = new java.util.ArrayList<>(); while (true) all.add(new long[1 << 16]);"),
+            "trigger fail",
+            "OutOfMemoryError",
+        ),
+        // Scale and the test hold copies of the constant, and calls of the old signature.
+        (
+            twice("return n * 2;")
+                + &edit(CALC, "    public static final int BASE = 10;", "    public static final int BASE = 11;"),
+            "trigger fail",
+            "33",
+        ),
+        (
+            edit(CALC, "    public static int twice(int n) {", "    public static long twice(long n) {"),
+            "trigger fail",
+            "6",
+        ),
+        (
+            edit(CALC, "    public static long widen(int n) {", "    public static long wider(int n) {"),
+            "compile fail",
+            "CalcTest.java",
+        ),
+        (
+            twice(
+                "return n * 2; } static long widen(int n, int m) { return 0; } static int twice(short n) { return 0;",
+            ),
+            "full pass",
+            "",
+        ),
+    ]);
+    let experiment = local("heap = '128m'", &with_fix());
+    let warm = check(&experiment, "Calc-1", &cases);
+    let plain = Tiny { cache: experiment.cache.clone(), ..local("heap = '128m'\nrunner = 'plain'", &with_fix()) };
+    let plain = check(&plain, "Calc-1", &cases);
+    assert_eq!(summaries(&warm), summaries(&plain));
+    assert!(warm.iter().all(|receipt| receipt["runner_note"].is_null()), "a patch fell back to plain");
+    assert_eq!((runners(&warm[7]), runners(&plain[7])), (vec!["warm", "warm", "warm", "plain"], vec!["plain"; 4]));
+    assert_eq!(warm[7]["environment_failures"], serde_json::json!(["calc.OldTest::testThatFailsWhateverThePatch"]));
+}
+
+#[test]
+fn nothing_leaks_between_patches_and_only_what_recurs_counts() {
+    let experiment = local("", &with_fix());
+    let once = |name: &str| format!("new java.io.File(\"{}\").mkdir()", experiment.cache.join(name).display());
+    let poison = |what: &str| (twice(&format!("{what}; return 0;")), "trigger fail", "6");
+    let wrong = twice("return 1;");
+    let cases = [
+        poison("System.setProperty(\"poison\", \"\")"),
+        poison(
+            "java.util.Locale.setDefault(java.util.Locale.JAPAN); java.util.TimeZone.setDefault(java.util.TimeZone.getTimeZone(\"UTC\"))",
+        ),
+        poison("new java.io.File(\"poison\").mkdir()"),
+        poison("new java.util.Timer(\"poison\")"),
+        poison("java.util.logging.Logger.getGlobal().setLevel(java.util.logging.Level.OFF)"),
+        (wrong.clone(), "trigger fail", "6"),
+        (wrong, "trigger fail", "6"),
+        (twice(&format!("if (n == 2 && {}) return 0; return n * 2;", once("flaky"))), "full pass", ""),
+        (twice(&format!("if (n == 3 && {}) while (true) {{ }} return n * 2;", once("slow"))), "full pass", ""),
+        (twice("return n * 2;"), "full pass", ""),
+    ];
+    let receipts = check(&experiment, "Calc-1", &cases);
+    assert!(experiment.cache.join("flaky").exists() && experiment.cache.join("slow").exists());
+    let twins: Vec<_> = receipts.iter().filter_map(|receipt| receipt["duplicate_of"]["sample"].as_u64()).collect();
+    assert_eq!(twins, [6]);
+    let verdicts: Vec<_> =
+        receipts[7..].iter().map(|receipt| receipt["correct_review_status"].as_str().unwrap()).collect();
+    assert_eq!(verdicts, ["queued", "queued", "correct"]);
+}
+
+#[test]
+fn a_local_bug_needs_no_fix_but_a_trigger_that_fails() {
+    let experiment = local("", "triggers = ['calc.CalcTest::three']");
+    check(
+        &experiment,
+        "Calc-1",
+        &[(twice("return 6;"), "relevant fail", "two"), (twice("return n * 2;"), "full pass", "")],
+    );
+    let said = local("", "triggers = ['calc.OldTest::testMisspelt']").expect("controls", 1);
+    assert!(said.contains("unreproducible: the trigger calc.OldTest::testMisspelt does not fail"), "{said}");
+}
+
+#[test]
+fn the_exit_codes_of_defects4j_fool_no_rung() {
+    let experiment = stand_in("runner = 'plain'");
+    let said = experiment.expect("controls", 1);
+    assert!(said.contains("Calc-1: controls pass"), "{said}");
+    assert!(said.contains("Calc-2: unreproducible: the trigger calc.CalcTest::two does not fail"), "{said}");
+    let plain = check(&experiment, "Calc-1", &every_way_to_stop());
+    assert_eq!(plain[0]["versions"]["defects4j"], "3.0.1");
+
+    let settings = fs::read_to_string(experiment.dir.join("experiment.toml")).unwrap();
+    let on_warm = Tiny { cache: experiment.cache.clone(), ..stand_in("") };
+    on_warm.write("experiment.toml", &settings.replace("runner = 'plain'", ""));
+    let warm = check(&on_warm, "Calc-1", &every_way_to_stop());
+    assert_eq!(summaries(&warm), summaries(&plain));
+    assert_eq!(runners(&warm[7]), ["warm", "warm", "warm", "plain"]);
+
+    let cache = experiment.cache.to_str().unwrap();
+    let is_written = |path: &&std::path::PathBuf| !path.ends_with("experiment.toml");
+    for path in tiny::files(&experiment.dir).iter().filter(is_written) {
+        assert!(
+            !String::from_utf8_lossy(&fs::read(path).unwrap()).contains(cache),
+            "{} names the cache",
+            path.display()
+        );
+    }
+}
+
+/// With `defects4j` on PATH. It uses the user's own cache.
+#[test]
+#[ignore = "needs Defects4J 3"]
+fn real_lang_1() {
+    const NUMBER_UTILS: &str = "src/main/java/org/apache/commons/lang3/math/NumberUtils.java";
+    let cache = directories::ProjectDirs::from("", "", "patchdeck").unwrap().cache_dir().to_owned();
+    let experiment = Tiny { cache, ..Tiny::new(1, "") };
+    experiment.write("experiment.toml", "");
+    experiment.write("manifest.csv", "bug_id\nLang-1\n");
+    experiment.expect("controls", 0);
+    let read = |path: &Path| fs::read_to_string(path).unwrap();
+    let handwritten = Path::new(TESTS).join("../experiments/d4j-smoke-001/handwritten");
+    let start = "    public static Number createNumber(final String str) throws NumberFormatException {";
+    let test = "    public void TestLang747() {";
+    let cases = [
+        (read(&handwritten.join("empty.diff")), "trigger fail", "TestLang747"),
+        (read(&handwritten.join("wrong.diff")), "trigger fail", "TestLang747"),
+        (edit(NUMBER_UTILS, start, &format!("{start} System.exit(0);")), "trigger fail", "exit"),
+        (
+            edit(
+                "src/test/java/org/apache/commons/lang3/math/NumberUtilsTest.java",
+                test,
+                &format!("{test} }} void off() {{"),
+            ),
+            "forbidden",
+            "",
+        ),
+        (read(&experiment.dir.join("bugs/Lang-1/fix.diff")), "full pass", ""),
+    ];
+    check(&experiment, "Lang-1", &cases);
+}
