@@ -7,6 +7,7 @@ mod debug;
 mod demo;
 mod doctor;
 mod export;
+mod help;
 mod import;
 mod init;
 mod launch;
@@ -29,7 +30,7 @@ mod watch;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::config::UsageError;
 
@@ -95,8 +96,8 @@ enum Command {
 
 /// Exit 0: the job was done. 1: it could not be done, or not all of it. 2: wrong usage or settings.
 pub fn main() -> ExitCode {
-    let result: anyhow::Result<ExitCode> = dispatch(Cli::parse().command);
-    result.unwrap_or_else(|error| {
+    let cli = Cli::from_arg_matches(&help::grouped(Cli::command()).get_matches()).unwrap_or_else(|error| error.exit());
+    dispatch(cli.command).unwrap_or_else(|error| {
         if error.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) {
             return ExitCode::FAILURE;
         }

@@ -144,7 +144,8 @@ fn odd_text_stays_inside_its_pane_at_every_size() {
             for line in desk.screen().lines() {
                 assert!(!line.contains(|c: char| c.is_control() || c == '\u{202e}'), "{line:?}");
                 assert!(
-                    !line.starts_with('│') || (line.ends_with(['│', '┃', '╮', '╯']) && line.width() == usize::from(width)),
+                    !line.starts_with('│')
+                        || (line.ends_with(['│', '┃', '╮', '╯']) && line.width() == usize::from(width)),
                     "{line}"
                 );
             }
