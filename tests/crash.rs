@@ -10,7 +10,6 @@ mod tiny;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -49,6 +48,10 @@ fn saved(dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
         }
     }
     found
+}
+
+fn events(dir: &Path) -> usize {
+    files(&dir.join("events")).iter().map(|log| fs::read_to_string(log).unwrap().lines().count()).sum()
 }
 
 /// The processes that work in `top`, or name it.
@@ -107,11 +110,13 @@ fn kills_lose_nothing_repeat_no_saved_call_and_leave_no_process() {
         let (tiny, _server) = experiment(&repeats);
         let mut before = BTreeMap::new();
         loop {
-            let mut engine = Running::start(tiny.command("run --jobs 2").stderr(Stdio::inherit()));
-            let moment = (kills < wanted).then(|| Instant::now() + length.mul_f64(random.f64() * 0.4));
-            wait_until("the kill is due", || {
-                moment.is_some_and(|at| Instant::now() >= at) || engine.0.try_wait().unwrap().is_some()
-            });
+            let mut engine = Running::start(&mut tiny.command("run --jobs 2"));
+            // A few events on, whatever the machine's speed, and then anything from no time to a good while.
+            let due = if kills < wanted { events(&tiny.dir) + random.usize(..12) } else { usize::MAX };
+            let mut has_ended = || engine.0.try_wait().unwrap().is_some();
+            wait_until("the events have come", || events(&tiny.dir) >= due || has_ended());
+            let moment = Instant::now() + length.mul_f64(random.f64().powi(4) / 5.0);
+            wait_until("the kill is due", || Instant::now() >= moment || has_ended());
             engine.0.kill().unwrap();
             let code = engine.exit_code();
             wait_until("no process is left", || processes_in(tiny.top.path()).is_empty());
@@ -128,6 +133,7 @@ fn kills_lose_nothing_repeat_no_saved_call_and_leave_no_process() {
             println!("kill {kills}, with {} replies and receipts saved", before.len());
         }
         assert_eq!(outcomes(&tiny), expected);
+        tiny.expect("verify", 0);
         assert_eq!(csv::Reader::from_path(tiny.dir.join("results.csv")).unwrap().records().count(), expected.len());
         assert_eq!(*repeats.lock().unwrap(), Vec::<String>::new());
     }

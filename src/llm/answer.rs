@@ -101,9 +101,21 @@ impl<'a> Answer<'a> {
         Ok(())
     }
 
+    /// Whether it was the prompt's length, and not the reply's, that got the reply cut off.
+    fn filled_the_window(&self) -> bool {
+        let Reply { input_tokens: Some(input), output_tokens: Some(output), truncated: true, .. } = self.reply else {
+            return false;
+        };
+        let is_full = |window: u64| input.saturating_add(output) >= window.saturating_sub(8);
+        output < self.settings.output_limit() && self.settings.window().is_some_and(is_full)
+    }
+
     /// The reply, or the fault with no key in it.
     pub fn conclude(mut self, ended: Result<(), Fault>, took: Duration) -> Result<Reply, Fault> {
         let fault = match ended {
+            Ok(()) if self.filled_the_window() => {
+                Some(Fault::new(FaultKind::Overflow, "the context filled up before the reply's end").billed())
+            }
             Ok(()) if self.is_whole => None,
             Ok(()) => Some(Fault::lost("the stream ended before the reply did")),
             // Only the usage was still to come.

@@ -75,7 +75,7 @@ impl Fault {
         let inner = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
         let code = status.map(u64::from).or(inner);
         let (kind, meaning) = match code {
-            _ if has(&OVERFLOW) => (FaultKind::Overflow, "the prompt is too long for the model"),
+            _ if has(&OVERFLOW) && (code != Some(429) || has(&["request too large"])) => (FaultKind::Overflow, "the prompt is too long for the model"),
             _ if has(&NO_CREDIT) || code == Some(402) => {
                 (FaultKind::Fatal, "the quota is spent. Add credit, then resume")
             }
@@ -117,6 +117,7 @@ mod tests {
         for (status, body, kind) in [
             (Some(429), json!({"error": {"type": "insufficient_quota", "code": "some_limit", "message": "m"}}), Fatal),
             (Some(429), json!([{"error": {"code": 429, "message": "You exceeded your current quota"}}]), Passing(None)),
+            (Some(429), json!({"error": {"message": "input token count per minute exceeded"}}), Passing(None)),
             (Some(400), json!([{"error": {"message": "API key not valid."}}]), Fatal),
             (Some(400), json!({"error": {"message": "Your credit balance is too low"}}), Fatal),
             (Some(500), json!({"error": {"code": 500, "type": "exceed_context_size_error"}}), Overflow),

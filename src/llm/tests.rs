@@ -109,6 +109,15 @@ async fn each_provider_takes_a_broken_try_for_a_passing_fault_and_never_for_a_re
 }
 
 #[tokio::test]
+async fn a_reply_that_the_context_cut_off_is_not_the_models_doing() {
+    let server = ModelServer::sequence([Response::Truncated("half".into())]);
+    let window = format!("context_window = {}\n", INPUT_TOKENS + OUTPUT_TOKENS);
+    assert_eq!(ask(&model(&server, "ollama", &window)).await.unwrap_err().kind, FaultKind::Overflow);
+    let at_its_own_limit = format!("{window}max_output_tokens = {OUTPUT_TOKENS}");
+    assert!(ask(&model(&server, "ollama", &at_its_own_limit)).await.unwrap().truncated);
+}
+
+#[tokio::test]
 async fn headers_decide_whether_and_when_to_try_again() {
     let kind = async |status, headers: &[(&'static str, &str)]| {
         let headers = headers.iter().map(|&(name, value)| (name, value.to_owned())).collect();

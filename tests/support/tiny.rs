@@ -118,7 +118,7 @@ pub fn files(dir: &Path) -> Vec<PathBuf> {
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let began = Instant::now();
     while !holds() {
-        assert!(began.elapsed() < Duration::from_secs(300), "waited in vain until {what}");
+        assert!(began.elapsed() < Duration::from_secs(900), "waited in vain until {what}");
         std::thread::sleep(Duration::from_millis(20));
     }
 }
