@@ -101,7 +101,8 @@ fn faults_use_no_round_and_a_finished_experiment_replays_with_no_key() {
     let tiny =
         Tiny::new(1, &format!("{}retries = 1\ninput_price = 2\noutput_price = 10", server.settings("anthropic")));
     assert!(tiny.expect("run --dry-run", 0).contains("the run: at most 5 calls"));
-    assert!(tiny.expect("run", 1).contains("gave up after try 2"));
+    let failed = tiny.expect("run", 1);
+    assert!(failed.contains("trying again in") && failed.contains("gave up after try 2"), "{failed}");
     assert!(tiny.receipts().is_empty());
     tiny.expect("run", 0);
     assert_eq!((column(&tiny, "attempt"), column(&tiny, "round")), (vec![1.into(); 2], vec![1.into(), 2.into()]));

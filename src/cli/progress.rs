@@ -11,6 +11,10 @@ pub fn print(note: Note) {
         Note::Waiting(bug) => format!("{bug}: waiting for the engine that works on it"),
         Note::Preparing(bug) => format!("{bug}: checkout and controls"),
         Note::Prepared(record) => prepared(record),
+        Note::Backoff { key, until, reason } => {
+            let seconds = until.duration_since(jiff::Timestamp::now()).as_secs_f64().max(0.0);
+            format!("{key}: trying again in {seconds:.0} s: {reason}")
+        }
         Note::Committed(receipt) => committed(receipt),
         Note::Halted { subject, cause, message } => format!("{subject}: {cause}: {message}"),
         Note::Paused => "paused; `patchdeck resume` lifts the pause".to_owned(),

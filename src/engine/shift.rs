@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::Experiment;
 use super::pulse::Pulse;
 use crate::process::{self, Stopped};
-use crate::record::{BugId, BugRecord, EngineState, EventKind, HaltCause, Heartbeat, Receipt, TrialKey};
+use crate::record::{BugId, BugRecord, EngineState, EventKind, HaltCause, Heartbeat, Receipt, RoundKey, TrialKey};
 use crate::store::{EventLog, Folder};
 
 /// What an engine tells the command that started it.
@@ -19,6 +19,12 @@ pub enum Note<'a> {
     Waiting(&'a BugId),
     Preparing(&'a BugId),
     Prepared(&'a BugRecord),
+    /// A call waits before its next try.
+    Backoff {
+        key: &'a RoundKey,
+        until: Timestamp,
+        reason: &'a str,
+    },
     Committed(&'a Receipt),
     Halted {
         subject: String,

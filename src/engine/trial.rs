@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use tokio::task::block_in_place;
 use tokio::time::sleep;
 
+use super::Note;
 use super::caller::Refused;
 use super::dispatcher::{Engine, POLL};
 use super::judge::Round;
@@ -191,7 +192,10 @@ impl Trial {
     async fn call(&self, key: &RoundKey, messages: Vec<Message>, work: &Work) -> Result<Reply, Refused> {
         let mut show = |progress| match progress {
             Progress::Text(text) => work.stream(&text),
-            Progress::Backoff { until, reason } => work.set_stage(Stage::Backoff { until, reason }),
+            Progress::Backoff { until, reason } => {
+                self.engine.shift.tell(Note::Backoff { key, until, reason: &reason });
+                work.set_stage(Stage::Backoff { until, reason });
+            }
         };
         self.engine.caller()?.call(key, messages, &mut show).await
     }

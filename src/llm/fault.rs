@@ -75,7 +75,9 @@ impl Fault {
         let inner = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
         let code = status.map(u64::from).or(inner);
         let (kind, meaning) = match code {
-            _ if has(&OVERFLOW) && (code != Some(429) || has(&["request too large"])) => (FaultKind::Overflow, "the prompt is too long for the model"),
+            _ if has(&OVERFLOW) && (code != Some(429) || has(&["request too large"])) => {
+                (FaultKind::Overflow, "the prompt is too long for the model")
+            }
             _ if has(&NO_CREDIT) || code == Some(402) => {
                 (FaultKind::Fatal, "the quota is spent. Add credit, then resume")
             }
