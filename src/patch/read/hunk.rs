@@ -34,9 +34,10 @@ pub fn read(block: &Block, body: std::ops::Range<usize>, ranges: &Ranges, found:
                 Some(Kind::Added) => hunk.final_newline = Some(false),
                 _ => {}
             }
-        } else if !is_exact && is_elision(line) {
+        } else if resumes_at(line).is_some() || (!is_exact && is_elision(line)) {
             found.repair("read a line of dots as lines left out");
             hunks.push(std::mem::take(&mut hunk));
+            hunk.stated_start = resumes_at(line);
         } else {
             if !line.is_empty() && !line.starts_with([' ', '+', '-']) {
                 found.repair("read lines without a mark as context");
@@ -79,6 +80,11 @@ fn is_elision(line: &str) -> bool {
     let text = line.trim();
     let comment = text.strip_prefix("//").map(str::trim_start);
     matches!(text, "..." | "…" | "[...]" | "/* ... */") || comment.is_some_and(|text| text.starts_with("..."))
+}
+
+/// The index of the line that follows a gap, where this is the mark that prompts put in one.
+fn resumes_at(line: &str) -> Option<usize> {
+    line.trim().strip_prefix("// ... line ")?.strip_suffix(':')?.parse::<usize>().ok()?.checked_sub(1)
 }
 
 /// Prose can only start after the last line that is surely a change: nothing that may be an edit is dropped.
