@@ -107,6 +107,12 @@ impl Row {
         }
     }
 
+    /// Whether `needle`, which is in lower case, is in the text or the gutter.
+    pub fn has(&self, needle: &str) -> bool {
+        let mut texts = self.gutter.iter().map(|(text, _)| text).chain([&self.text]);
+        !needle.is_empty() && texts.any(|text| text.to_ascii_lowercase().contains(needle))
+    }
+
     /// Where `needle`, which is in lower case, occurs in any case.
     pub fn matches(&self, needle: &str) -> Vec<Range<usize>> {
         if needle.is_empty() {
@@ -127,6 +133,8 @@ pub struct Doc {
     pub rows: Vec<Row>,
     /// The row at which it opens; past the last row, it stays at its end.
     pub anchor: usize,
+    /// How many rows above the anchor to show as well, as far as the pane has room.
+    pub lead: usize,
 }
 
 impl Doc {

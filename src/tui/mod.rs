@@ -6,6 +6,7 @@
 mod cursor;
 mod doc;
 mod docs;
+mod escapes;
 mod filter;
 mod glyphs;
 mod highlight;

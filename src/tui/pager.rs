@@ -47,7 +47,8 @@ impl Pager {
     }
 
     pub fn top(&self, size: Size) -> Place {
-        let (row, line) = self.scrolled.unwrap_or((self.doc.anchor, 0));
+        let lead = self.doc.lead.min(usize::from(size.height.saturating_sub(2)) / 3);
+        let (row, line) = self.scrolled.unwrap_or((self.doc.anchor.saturating_sub(lead), 0));
         (row, line.min(self.lines(row, size) - 1)).min(self.last_top(size))
     }
 
@@ -65,14 +66,13 @@ impl Pager {
     /// Goes to the next match, around the ends. Returns which of how many matching rows it is.
     pub fn find(&mut self, forward: bool, size: Size) -> Option<(usize, usize)> {
         let rows = self.doc.rows.iter().enumerate();
-        let hits: Vec<usize> =
-            rows.filter(|(_, row)| !row.matches(&self.search).is_empty()).map(|(at, _)| at).collect();
+        let hits: Vec<usize> = rows.filter(|(_, row)| row.has(&self.search)).map(|(at, _)| at).collect();
         let from = self.found.unwrap_or(self.top(size).0);
         let passed = hits.partition_point(|hit| *hit < from + usize::from(forward && self.found.is_some()));
         let nth = (if forward { passed } else { passed + hits.len() }).checked_sub(usize::from(!forward))?;
         let nth = nth.checked_rem(hits.len())?;
         let row = &self.doc.rows[hits[nth]];
-        let start = row.matches(&self.search).first()?.start;
+        let start = row.matches(&self.search).first().map_or(0, |found| found.start);
         let line = row.wrap(size.width.into()).iter().position(|line| line.contains(&start)).unwrap_or(0);
         self.scrolled = Some(self.moved((hits[nth], line), -(size.height as isize / 3), size));
         self.found = Some(hits[nth]);

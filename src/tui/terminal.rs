@@ -11,14 +11,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use base64::Engine;
 use crossterm::{event, terminal};
-use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Size;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use super::Wake;
 use super::update::Msg;
+use super::{Wake, escapes};
 
 /// The alternate screen, no cursor, no wrapping, bracketed paste, and the mouse's buttons and wheel.
 /// crossterm's own mouse capture also reports every movement, which floods a slow link.
@@ -96,20 +95,15 @@ impl Terminal {
 
     /// Writes the cells that differ, in one piece, and returns how many bytes that took.
     pub fn show(&mut self, frame: Buffer) -> io::Result<usize> {
-        let mut bytes = Vec::new();
+        let mut text = String::new();
         if frame.area != self.shown.area {
-            bytes.extend(b"\x1b[0m\x1b[2J");
+            text.push_str("\x1b[0m\x1b[2J");
             self.shown = Buffer::empty(frame.area);
         }
-        let changes = self.shown.diff(&frame);
-        if !changes.is_empty() {
-            CrosstermBackend::new(&mut bytes).draw(changes.into_iter())?;
-        }
-        if !bytes.is_empty() {
-            send(&bytes)?;
-        }
+        text += &escapes::changes(&self.shown, &frame);
+        send(text.as_bytes())?;
         self.shown = frame;
-        Ok(bytes.len())
+        Ok(text.len())
     }
 
     /// By OSC 52, which reaches the clipboard of the machine that one sits at.

@@ -54,7 +54,7 @@ pub fn diff(edits: &[Edit], reach: Reach, highlighter: &mut Highlighter) -> Doc 
     };
     doc.title = format!("{what}  +{} −{}", shaded(Ink::Added), shaded(Ink::Removed));
     let first_change = doc.rows.iter().position(|row| matches!(row.shade, Some(Ink::Added | Ink::Removed)));
-    doc.anchor = first_change.unwrap_or(0).saturating_sub(CONTEXT_LINES + 1);
+    (doc.anchor, doc.lead) = (first_change.unwrap_or(0), if reach == Reach::Lines { CONTEXT_LINES + 1 } else { 20 });
     doc
 }
 

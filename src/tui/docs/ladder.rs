@@ -34,7 +34,7 @@ pub fn ladder(state: &State, detail: &Detail) -> Doc {
     for rung in Rung::ALL {
         let record = rungs.and_then(|rungs| rungs.iter().find(|record| record.rung == rung));
         doc.push(match (record, work.map(|work| &work.stage)) {
-            (Some(record), _) => climbed(record),
+            (Some(record), _) => climbed(record, width),
             (None, Some(Stage::Climbing { rung: now, done, total })) if *now == rung => {
                 climbing(rung, *done, *total, width)
             }
@@ -55,7 +55,7 @@ pub fn ladder(state: &State, detail: &Detail) -> Doc {
     doc
 }
 
-fn climbed(record: &RungRecord) -> Row {
+fn climbed(record: &RungRecord, width: usize) -> Row {
     let (glyph, ink) = glyphs::status(record.status);
     let tests = match record.status {
         Status::Timeout => "timeout".to_owned(),
@@ -63,8 +63,8 @@ fn climbed(record: &RungRecord) -> Row {
         _ => format!("{}/{}", record.tests_run.saturating_sub(record.tests_failed), record.tests_run),
     };
     let row = Row::of(format!("{:<8}", record.rung), ink).with(format!("{tests:>10}"), Ink::Text);
-    row.with(format!(" {:>6} {}", text::duration(record.millis), record.runner), Ink::Dim)
-        .gutter(format!("{glyph} "), ink)
+    let time = if width >= 33 { format!(" {:>6}", text::duration(record.millis)) } else { String::new() };
+    row.with(format!("{time} {}", record.runner), Ink::Dim).gutter(format!("{glyph} "), ink)
 }
 
 fn climbing(rung: Rung, done: u32, total: u32, width: usize) -> Row {
@@ -129,6 +129,7 @@ fn glyph(state: &State, bug: &Bug, spot: &Spot) -> Option<Glyph> {
 fn timeline(state: &State, bug: &Bug, width: usize) -> Option<Row> {
     let cursor = state.cursor.as_ref().filter(|cursor| cursor.bug == bug.id)?;
     let spots = cursor.timeline(&state.board);
+    let is_labelled = 2 * spots.len() + 20 <= width;
     let (here, room) = (cursor.position(&spots), (width.saturating_sub(4) / 2).max(1));
     let start = here.saturating_sub(room / 2).min(spots.len().saturating_sub(room));
     let group = |at: usize| spots[at].round().map(|key| (key.sample, key.attempt));
@@ -136,11 +137,20 @@ fn timeline(state: &State, bug: &Bug, width: usize) -> Option<Row> {
     let end = spots.len().min(start + room);
     for at in start..end {
         let (sign, ink) = glyph(state, bug, &spots[at])?;
-        row = match at {
-            _ if at == here => row.bold("[", Ink::Accent).with(sign, ink).bold("]", Ink::Accent),
-            _ if at == here + 1 || at == 0 => row.with(sign, ink),
-            _ => row.with(if group(at) == group(at - 1) { " " } else { "│" }, Ink::Border).with(sign, ink),
+        let starts_kind = at == 0 || group(at).is_some() != group(at - 1).is_some();
+        let label = match group(at) {
+            _ if !(is_labelled && starts_kind) => None,
+            None => Some("controls "),
+            Some(_) => Some(if at == 0 { "rounds " } else { "  rounds " }),
         };
+        let gap = match label {
+            Some(label) => label,
+            None if at == 0 || at == here || at == here + 1 => "",
+            None if group(at) == group(at - 1) => " ",
+            None => "│",
+        };
+        let bracket = |bracket| if at == here { bracket } else { "" };
+        row = row.with(gap, Ink::Dim).bold(bracket("["), Ink::Accent).with(sign, ink).bold(bracket("]"), Ink::Accent);
     }
     Some(row.with(if end < spots.len() { "›" } else { "" }, Ink::Dim))
 }

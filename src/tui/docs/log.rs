@@ -28,7 +28,7 @@ pub fn log(text: &str) -> Doc {
         };
         doc.text(if line.is_empty() { "\n" } else { line }, ink);
     }
-    doc.anchor = first_error.unwrap_or(0).saturating_sub(1);
+    (doc.anchor, doc.lead) = (first_error.unwrap_or(0), 2);
     doc
 }
 
@@ -37,10 +37,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_log_opens_one_line_above_its_first_error() {
+    fn a_log_opens_at_its_first_error() {
         for error in ["  [javac] A.java:3: error: ';' expected", "--- a.FooTest::bar", "java.lang.AssertionError"] {
             let noise = "Running ant\nA.java:1: warning: old\nErrors: 0\n\n";
-            assert_eq!(log(&format!("{noise}{error}\nBUILD FAILED")).anchor, 3, "{error}");
+            assert_eq!(log(&format!("{noise}{error}\nBUILD FAILED")).anchor, 4, "{error}");
         }
     }
 }

@@ -81,8 +81,8 @@ pub fn failing_tests(bug: &BugRecord, files: &[String], highlighter: &mut Highli
 }
 
 /// The pane under the diffs. `authors` is `None` while the review is blind.
-pub fn notes(case: &Case, verdicts: &[&Review], draft: &Draft, authors: Option<String>) -> Doc {
-    let mut doc = Doc::default();
+pub fn notes(case: &Case, verdicts: &[&Review], draft: &Draft, authors: Option<String>, has_room: bool) -> Doc {
+    let mut doc = Doc::titled(if has_room { "" } else { "1 to 6 add a reason code; ? lists them" });
     let mut add = |label: &str, row: Row| doc.push(row.gutter(format!("{label:<9}"), Ink::Dim));
     if let Some(authors) = authors {
         add("from", Row::of(authors, Ink::Warn));
@@ -96,10 +96,13 @@ pub fn notes(case: &Case, verdicts: &[&Review], draft: &Draft, authors: Option<S
     for ((code, _), digit) in REASONS.iter().zip(1..) {
         reasons = match draft.reasons.iter().any(|chosen| chosen == code) {
             true => reasons.bold(format!("✔\u{a0}{code}  "), Ink::Pass),
+            false if !has_room => reasons,
             false => reasons.with(format!("{digit}\u{a0}"), Ink::Accent).with(format!("{code}  "), Ink::Dim),
         };
     }
-    add("reasons", reasons);
+    if reasons.width() > 0 {
+        add("reasons", reasons);
+    }
     if !draft.note.is_empty() {
         add("note", Row::of(&draft.note, Ink::Text));
     }

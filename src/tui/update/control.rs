@@ -115,13 +115,16 @@ pub fn act(state: &mut State, action: RunAction, dialog: Option<Dialog>) -> Opti
 }
 
 fn pause(state: &mut State) -> Option<Effect> {
-    match state.board.run_state() {
+    let (board, run_state) = (&state.board, state.board.run_state());
+    // Here may be a cluster's login node, so no engine starts unasked.
+    if board.live.engines.is_empty() && (board.settings.is_none() || board.totals.ended() < board.totals.trials()) {
+        state.dialog = Some(Dialog::Confirm("No engine is running. Start one here?".to_owned(), Write::Run));
+    }
+    match run_state {
         RunState::Running => return Some(Effect::Write(Write::Pause(true))),
         RunState::Pausing | RunState::Paused => return Some(Effect::Write(Write::Pause(false))),
         RunState::Finished => state.refuse("The run has finished, so there is nothing to pause."),
-        RunState::Stopped | RunState::NotStarted => {
-            state.dialog = Some(Dialog::Confirm("No engine is running. Start one here?".to_owned(), Write::Run));
-        }
+        RunState::Stopped | RunState::NotStarted => {}
     }
     None
 }

@@ -6,7 +6,7 @@ use crate::tui::cursor::Spot;
 use crate::tui::doc::{Doc, Row, short_count};
 use crate::tui::docs::{ladder, prompt, receipt, review, table};
 use crate::tui::keys;
-use crate::tui::layout::Pane;
+use crate::tui::layout::{self, Pane};
 use crate::tui::load::{Detail, Loaded, Page, Want};
 use crate::tui::state::{Screen, State};
 use crate::tui::theme::Ink;
@@ -173,6 +173,10 @@ fn prompt_title(state: &State, detail: &Detail) -> String {
         }
         None => String::new(),
     };
+    // Where the end will be cut off, what the manifest does not show comes first.
+    if parts.join(" · ").chars().count() + 12 > layout::size_of(state, Pane::Prompt).width.into() {
+        parts.reverse();
+    }
     parts.join(" · ") + &size
 }
 
@@ -187,5 +191,11 @@ fn notes(state: &State) -> Doc {
         let rounds = candidate.rounds.iter().map(ToString::to_string);
         rounds.chain(case.models.iter().cloned()).collect::<Vec<_>>().join(", ")
     });
-    review::notes(case, &triage.visible(&candidate.bug_id, &candidate.tokens_hash), &triage.draft, authors)
+    review::notes(
+        case,
+        &triage.visible(&candidate.bug_id, &candidate.tokens_hash),
+        &triage.draft,
+        authors,
+        state.size.height >= 32,
+    )
 }

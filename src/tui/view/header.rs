@@ -27,7 +27,7 @@ fn lines(state: &State) -> Vec<Row> {
     let width = state.size.width;
     if state.screen == Screen::Review {
         let labels = labels(state);
-        let is_apart = width < 110 && !labels.is_empty();
+        let is_apart = !labels.is_empty() && width < 55 + 22 * labels.len() as u16;
         let parts = if is_apart { vec![review(state), labels] } else { vec![[review(state), labels].concat()] };
         return parts.into_iter().map(|parts| fitting(parts, width)).collect();
     }

@@ -105,8 +105,12 @@ impl Painter<'_> {
     }
 
     fn wrapped_line(&mut self, mut area: Rect, row: &Row, line: Range<usize>, search: &str) {
+        let found_style = self.theme.fg(Ink::Warn).add_modifier(Modifier::REVERSED);
         if line.start == 0 {
-            row.gutter.iter().for_each(|(text, ink)| self.put(&mut area, text, self.theme.fg(*ink)));
+            for (text, ink) in &row.gutter {
+                let is_found = !search.is_empty() && text.to_ascii_lowercase().contains(search);
+                self.put(&mut area, text, if is_found { found_style } else { self.theme.fg(*ink) });
+            }
         } else {
             let indent = " ".repeat(row.gutter_width() + row.hanging(area.width.into()));
             self.put(&mut area, &indent, Style::new());
@@ -118,7 +122,7 @@ impl Painter<'_> {
                 let found = found.start.max(range.start)..found.end.min(range.end);
                 self.put(&mut area, &row.text[from..found.start], style);
                 from = found.end;
-                self.put(&mut area, &row.text[found], self.theme.fg(Ink::Warn).add_modifier(Modifier::REVERSED));
+                self.put(&mut area, &row.text[found], found_style);
             }
             self.put(&mut area, &row.text[from..range.end], style);
         }
