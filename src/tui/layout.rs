@@ -83,9 +83,15 @@ pub fn size_of(state: &State, pane: Pane) -> Size {
 fn run(state: &State, body: Rect) -> Vec<(Pane, Rect)> {
     let share = |length: u16, percent: u32| (u32::from(length) * percent / 100) as u16;
     let wanted = manifest::wanted_width(state).saturating_add(4);
-    let (left, right) = columns(body, wanted.clamp(share(body.width, 36), share(body.width, 50)).max(31));
+    let (left, right) = columns(body, wanted.clamp(share(body.width, 38), share(body.width, 50)).max(31));
     let listed = u16::try_from(state.board.bugs.len().max(2) + 3).unwrap_or(u16::MAX);
     let (manifest, ladder) = rows(left, listed.min(share(left.height, 55)).min(left.height.saturating_sub(7)));
+    // A short manifest leaves room for the receipt, and so more for the prompt and the diff.
+    if ladder.height >= 26 {
+        let (ladder, receipt) = rows(ladder, share(ladder.height, if state.focus == Pane::Receipt { 30 } else { 55 }));
+        let (prompt, diff) = rows(right, share(right.height, if state.focus == Pane::Prompt { 70 } else { 50 }));
+        return Pane::of(Screen::Run).iter().copied().zip([manifest, prompt, diff, ladder, receipt]).collect();
+    }
     let mut panes = vec![(Pane::Manifest, manifest), (Pane::Ladder, ladder)];
     if right.height < 19 {
         let (upper, diff) = rows(right, right.height / 2);
