@@ -10,7 +10,7 @@ use crate::tui::theme::Ink;
 
 const LABEL: usize = 18;
 
-/// Shown in this order; any other field follows them.
+/// Shown in this order, the hashes cut short; any other field follows them, and the hashes in full.
 const FIRST: [&str; 14] = [
     "model",
     "temperature",
@@ -69,7 +69,12 @@ pub fn receipt(receipt: &Receipt, status: ReviewStatus, verdicts: &[&Review]) ->
     let fields = serde_json::to_value(receipt).unwrap_or_default();
     let (said, unsaid): (Vec<&str>, Vec<&str>) =
         FIRST.iter().partition(|name| !fields[**name].is_null() && fields[**name] != Value::Array(Vec::new()));
-    said.iter().for_each(|name| add(&mut doc, name, &fields[name]));
+    for name in said {
+        match fields[name].as_str().filter(|_| name.ends_with("_hash")) {
+            Some(hash) => doc.push(field(name, Row::of(text::clip(hash, 13), Ink::Text))),
+            None => add(&mut doc, name, &fields[name]),
+        }
+    }
     if !receipt.prompt_sections.is_empty() {
         doc.heading("Ledger");
     }
@@ -85,7 +90,8 @@ pub fn receipt(receipt: &Receipt, status: ReviewStatus, verdicts: &[&Review]) ->
     }
     doc.heading("Other fields");
     for (name, value) in fields.as_object().into_iter().flatten() {
-        if !APART.contains(&name.as_str()) && (!FIRST.contains(&name.as_str()) || unsaid.contains(&name.as_str())) {
+        let is_above = FIRST.contains(&name.as_str()) && !unsaid.contains(&name.as_str()) && !name.ends_with("_hash");
+        if !APART.contains(&name.as_str()) && !is_above {
             add(&mut doc, name, value);
         }
     }
