@@ -85,7 +85,7 @@ pub(super) fn other_rounds(board: &Board) -> Table {
 
 pub(super) fn halts(board: &Board) -> Table {
     let columns = [("where", "bug or trial"), ("state", "state"), ("reason", "reason")];
-    let mut table = Table::new("halts", "Unreproducible bugs, errors and limits", &columns);
+    let mut table = Table::new("halts", "Halted trials and unreproducible bugs", &columns);
     let row =
         |(place, state, why): (String, TrialState, &str)| vec![Cell::Text(place), Cell::text(state), Cell::text(why)];
     table.rows = board.halts().into_iter().map(row).collect();

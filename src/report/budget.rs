@@ -6,7 +6,7 @@ use crate::board::{Board, Bug, Round};
 use crate::text::count;
 
 /// A table has at most this many budgets.
-const STEPS: f64 = 8.0;
+const STEPS: f64 = 10.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Unit {
@@ -80,8 +80,7 @@ impl Curves {
         let unit = self.unit.name();
         let per_bug = format!("{unit} per bug");
         let columns = [(unit, per_bug.as_str()), ("arm", "arm"), ("plausible", "plausible"), ("correct", "correct")];
-        let mut table =
-            Table::new(unit, format!("Bugs fixed against {unit}, of {}", count(self.bugs, "bug")), &columns);
+        let mut table = Table::new(unit, format!("At equal {unit}, on {}", count(self.bugs, "bug")), &columns);
         for budget in self.budgets() {
             for (arm, bugs) in &self.arms {
                 let within = |cost: fn(&Spent) -> Option<f64>| {

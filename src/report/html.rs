@@ -11,8 +11,8 @@ use crate::record::{Receipt, ReviewStatus};
 use crate::store::paths;
 use crate::text::{count, decode, neutralise};
 
-/// A table with more rows than this starts folded.
-const OPEN_ROWS: usize = 20;
+/// A table with more rows than this starts folded, if it lists bugs or has a plot.
+const OPEN_ROWS: usize = 10;
 
 pub(super) fn escape(text: &str) -> String {
     neutralise(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
@@ -53,11 +53,12 @@ pub(super) fn render(report: &Report, tables: &[&Table], with_patches: bool) -> 
 
 fn section(page: &mut String, report: &Report, table: &Table) -> Result<()> {
     writeln!(page, "<h2 id=\"{}\">{}</h2>", table.name, escape(&table.title))?;
-    page.push_str(&match table.name {
+    let plot = match table.name {
         "shares" => plot::shares(&report.comparison),
         "losses" => plot::losses(&report.losses),
         unit => report.curves.iter().filter(|curves| curves.unit.name() == unit).map(plot::budget).collect(),
-    });
+    };
+    page.push_str(&plot);
     let notes = escape(&table.notes.join(" "));
     if table.rows.is_empty() {
         return Ok(writeln!(page, "<p>None.</p>\n<p class=\"note\">{notes}</p>")?);
@@ -80,7 +81,7 @@ fn section(page: &mut String, report: &Report, table: &Table) -> Result<()> {
         grid.push_str("</tr>\n");
     }
     grid.push_str("</tbody></table></div>");
-    if table.rows.len() > OPEN_ROWS {
+    if table.rows.len() > OPEN_ROWS && (table.is_per_bug || !plot.is_empty()) {
         grid = format!("<details><summary>{}</summary>{grid}</details>", count(table.rows.len(), "row"));
     }
     Ok(writeln!(page, "{grid}\n<p class=\"note\">{}<br>{notes}</p>", escape(&report.caption()))?)

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::comparison::{Comparison, Pair};
 use super::counting::{self, Tally};
-use super::table::{Cell, Column, Table};
+use super::table::{Cell, Table};
 use crate::board::{Board, Bug};
 use crate::stats;
 use crate::text::count;
@@ -163,23 +163,24 @@ pub(super) fn pass_at_k(board: &Board) -> Table {
 }
 
 pub(super) fn by_bug(board: &Board) -> Table {
-    let columns = [&[("bug_id", "bug"), ("arm", "arm"), ("samples", "samples")][..], &VERDICT_COLUMNS].concat();
-    let mut table = Table::new("bugs", "Samples by bug", &columns);
-    let ks = ks(board);
-    for k in &ks {
-        table.columns.extend(
-            ["plausible", "correct"]
-                .map(|what| Column { key: format!("pass_at_{k}_{what}"), heading: format!("pass@{k} {what}") }),
-        );
-    }
-    let arms = counting::arms(board);
+    let columns = [
+        ("bug_id", "bug"),
+        ("arm", "arm"),
+        ("samples", "samples"),
+        ("plausible", "plausible"),
+        ("correct", "correct"),
+        ("k", "k"),
+        ("pass_plausible", "pass@k plausible"),
+        ("pass_correct", "pass@k correct"),
+    ];
+    let mut table = Table::new("bugs", "Samples and pass@k by bug", &columns);
+    let (arms, ks) = (counting::arms(board), ks(board));
     for bug in board.bugs.iter() {
         for arm in arms.iter().filter(|arm| counting::samples(bug, arm).next().is_some()) {
             let tally = sample_tally(board, bug, arm);
-            let mut row = vec![Cell::text(&bug.id), Cell::text(arm), Cell::Count(tally.tried)];
-            row.extend(verdict_cells(&tally));
-            row.extend(ks.iter().flat_map(|&k| pass_cells(&[tally], k)));
-            table.rows.push(row);
+            let [plausible, correct, ..] = verdict_cells(&tally);
+            let first = [Cell::text(&bug.id), Cell::text(arm), Cell::Count(tally.tried), plausible, correct];
+            table.rows.extend(ks.iter().map(|&k| [&first[..], &[Cell::Count(k)], &pass_cells(&[tally], k)].concat()));
         }
     }
     Table { is_per_bug: true, ..table }

@@ -151,9 +151,12 @@ fn samples_give_pass_at_k_and_share_one_budget() {
         rows(&fixture, "pass_at_k"),
         ["vanilla 1 66.7% 33.3%", "vanilla 2 100.0% 66.7%", "vanilla 3 100.0% 100.0%"]
     );
-    assert_eq!(rows(&fixture, "bugs")[1], "Lang-2 vanilla 1 1 0–1 0 0 1 100.0% 0.0–100.0% n/a n/a n/a n/a");
+    assert_eq!(
+        rows(&fixture, "bugs")[3..5],
+        ["Lang-2 vanilla 1 1 0–1 1 100.0% 0.0–100.0%", "Lang-2 vanilla 1 1 0–1 2 n/a n/a"]
+    );
     assert_eq!(rows(&fixture, "rounds")[1..], ["2 vanilla 0 0", "3 vanilla 1 0", "4 vanilla 1 0", "5 vanilla 1 1"]);
-    assert_eq!(rows(&fixture, "dollars")[1..3], ["$0.2 vanilla 0 0", "$0.3 vanilla 1 0"]);
+    assert_eq!(rows(&fixture, "dollars")[4..6], ["$0.25 vanilla 0 0", "$0.3 vanilla 1 0"]);
     assert_eq!(rows(&fixture, "tokens")[3..5], ["8000 vanilla 0 0", "10000 vanilla 1 0"]);
 }
 

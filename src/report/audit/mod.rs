@@ -14,6 +14,7 @@ use crate::text;
 
 /// An export's list of its files, as `sha256sum` writes it.
 pub(super) const CHECKSUMS: &str = "SHA256SUMS";
+const FORMAT_1_COLUMNS: usize = 33;
 /// The folders in which only patchdeck writes.
 const OURS: [&str; 7] =
     [paths::PROMPTS, paths::PATCHES, paths::RECEIPTS, paths::LOGS, paths::BUGS, paths::REVIEWS, paths::EVENTS];
@@ -305,5 +306,3 @@ fn compare_rows(found: &[u8], expected: &[u8]) -> Result<()> {
     }
     found.next().map_or(Ok(()), |_| Err(anyhow!("has more rows than there are receipts")))
 }
-
-const FORMAT_1_COLUMNS: usize = 33;
