@@ -1,7 +1,9 @@
 //! The layers of `docs/architecture.md`: who may import whom, and where each library stays.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
+use std::rc::Rc;
 
 use regex::Regex;
 
@@ -35,6 +37,13 @@ const CONFINED: [(&str, &str); 9] = [
     ("clap_complete", "cli"),
 ];
 
+/// Compiled once, and in ASCII, since an unoptimised build is slow at both.
+fn regex(pattern: &str) -> Rc<Regex> {
+    thread_local!(static COMPILED: RefCell<HashMap<String, Rc<Regex>>> = RefCell::default());
+    let compile = || Rc::new(Regex::new(&pattern.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[0-9A-Za-z_]")).unwrap());
+    COMPILED.with_borrow_mut(|all| Rc::clone(all.entry(pattern.to_owned()).or_insert_with(compile)))
+}
+
 /// The module's row, and its side of the bar where the row has one.
 fn place(module: &str) -> Option<(usize, Option<usize>)> {
     LAYERS.iter().enumerate().find_map(|(row, text)| {
@@ -51,12 +60,12 @@ fn may_import(from: &str, to: &str) -> bool {
 /// The code without its comments and string literals.
 fn bare(code: &str) -> String {
     let skipped = r###"(?s)//[^\n]*|\br##".*?"##|\br#".*?"#|\br"[^"]*"|'\\?"'|"(?:\\.|[^"\\])*""###;
-    Regex::new(skipped).unwrap().replace_all(code, " ").into_owned()
+    regex(skipped).replace_all(code, " ").into_owned()
 }
 
 /// The top modules that the code names. `depth` is how many `super`s lead from it to the crate.
 fn imports(code: &str, depth: usize) -> BTreeSet<String> {
-    let root = Regex::new(&format!(r"(?:\bcrate::|(?:^|[^:\w])(?:super::){{{depth}}})")).unwrap();
+    let root = regex(&format!(r"(?:\bcrate::|(?:^|[^:\w])(?:super::){{{depth}}})"));
     let first_word = |path: &str| path.trim().chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect();
     let mut names = BTreeSet::<String>::new();
     for found in root.find_iter(code) {
@@ -84,9 +93,9 @@ fn faults(path: &str, code: &str) -> Vec<String> {
     }
     let code = bare(code);
     // Tests may print, and build their cases with any layer.
-    let tests = Regex::new(r"#\[cfg\(test\)\]\s*mod \w+ \{").unwrap();
+    let tests = regex(r"#\[cfg\(test\)\]\s*mod \w+ \{");
     let code = if parts.contains(&"tests") { "" } else { tests.split(&code).next().unwrap() };
-    let has = |pattern: &str| Regex::new(pattern).unwrap().is_match(code);
+    let has = |pattern: &str| regex(pattern).is_match(code);
 
     let upward = imports(code, parts.len()).into_iter().filter(|to| !may_import(module, to));
     let mut faults: Vec<String> = upward.map(|to| format!("{path} imports {to}")).collect();
