@@ -230,6 +230,14 @@ pub struct ValidationSettings {
     pub heap: String,
 }
 
+impl ValidationSettings {
+    /// `heap` in MiB. Loading has checked its form.
+    pub fn heap_mib(&self) -> u64 {
+        let size: u64 = self.heap.trim_end_matches(char::is_alphabetic).parse().unwrap_or_default();
+        if self.heap.ends_with(['g', 'G']) { size.saturating_mul(1024) } else { size }
+    }
+}
+
 impl Default for ValidationSettings {
     fn default() -> Self {
         Self {

@@ -62,10 +62,7 @@ pub fn default_jobs(settings: &ValidationSettings) -> usize {
     let granted = |name: &str| std::env::var(name).ok()?.parse::<u64>().ok().filter(|amount| *amount > 0);
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let cores = granted("SLURM_CPUS_ON_NODE").map_or(cores, |cpus| cores.min(cpus as usize));
-    let (digits, unit) =
-        settings.heap.split_at(settings.heap.find(|c: char| !c.is_ascii_digit()).unwrap_or(settings.heap.len()));
-    let power = ["", "k", "m", "g"].iter().position(|known| known.eq_ignore_ascii_case(unit)).unwrap_or_default();
-    let per_bug = 2 * (digits.parse::<u64>().unwrap_or_default() << (10 * power)) + (512 << 20);
+    let per_bug = (2 * settings.heap_mib() + 512) << 20;
     let number =
         |path: &str, word: usize| std::fs::read_to_string(path).ok()?.split_whitespace().nth(word)?.parse::<u64>().ok();
     let slurm = granted("SLURM_MEM_PER_NODE").or_else(|| Some(granted("SLURM_MEM_PER_CPU")? * cores as u64));

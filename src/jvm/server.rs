@@ -65,6 +65,8 @@ pub struct Jvm {
     mark: String,
     spent: bool,
     tainted: bool,
+    /// How much of its limit the last finished request used.
+    pub(super) charged: Duration,
 }
 
 impl Jvm {
@@ -72,7 +74,9 @@ impl Jvm {
     pub fn start(tools: &Toolchain, checkout: &Path, build: &Build) -> Result<Self> {
         let classes = tools.classes()?;
         let mut command = tools.command(&tools.jdk.tool("java"), checkout, &[]);
-        command.args(tools.java_options(checkout)).args(["-XX:+UseSerialGC", "-Xms64m", "-XX:MetaspaceSize=96m"]);
+        command.args(tools.java_options(checkout)).args(["-XX:+UseSerialGC", "-XX:MetaspaceSize=96m"]);
+        // Room for several patches between collections.
+        command.arg(format!("-Xms{}m", tools.validation.heap_mib().min(256)));
         if build.main.files.len() + build.test.files.len() < SMALL_PROJECT {
             command.args(Toolchain::QUICK_START);
         }
@@ -84,7 +88,8 @@ impl Jvm {
         let (sender, lines) = mpsc::sync_channel(16);
         thread::spawn(move || process::read_lines(output, |line| sender.send(line).is_ok()));
         let mark = format!("{:016x}", fastrand::u64(..));
-        let mut jvm = Self { child, input, lines, mark: mark.clone(), spent: false, tainted: false };
+        let mut jvm =
+            Self { child, input, lines, mark: mark.clone(), spent: false, tainted: false, charged: Duration::ZERO };
 
         let path = |package: &str, jars: &[PathBuf]| {
             let entries = [&[classes.join(package)], jars].concat();
@@ -143,7 +148,7 @@ impl Jvm {
                     match event.first().map(String::as_str) {
                         None => {}
                         Some("done") => {
-                            self.spent = false;
+                            (self.spent, self.charged) = (false, deadline.charged());
                             return Ok(End::Finished);
                         }
                         Some("exit") => return Ok(End::Exited),

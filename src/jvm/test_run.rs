@@ -56,11 +56,19 @@ pub struct TestRun {
     pub end: End,
     /// What the tests and their runner printed.
     pub log: String,
+    /// How much of its limit it used, which leaves out the waits of a busy machine.
+    pub charged: Duration,
 }
 
 impl Default for TestRun {
     fn default() -> Self {
-        Self { started: Vec::new(), failures: Vec::new(), end: End::Finished, log: String::new() }
+        Self {
+            started: Vec::new(),
+            failures: Vec::new(),
+            end: End::Finished,
+            log: String::new(),
+            charged: Duration::ZERO,
+        }
     }
 }
 
@@ -102,7 +110,7 @@ impl Jvm {
             }
             _ => {}
         })?;
-        Ok(TestRun { end, log: log.finish(), ..run })
+        Ok(TestRun { end, log: log.finish(), charged: self.charged, ..run })
     }
 }
 

@@ -131,6 +131,7 @@ impl<'a> Climb<'a> {
             all.failures.extend(run.failures);
             all.log += &run.log;
             all.end = run.end;
+            all.charged = all.charged.max(run.charged);
             if all.end != End::Finished {
                 break;
             }

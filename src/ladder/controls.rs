@@ -174,7 +174,7 @@ impl Controls<'_> {
         let version = if fix.is_some() { "the developer's fix" } else { "the buggy version, without its triggers," };
         let (standard, fault) = match &runs[..] {
             [.., relevant, full] if passed => {
-                let standard = learn(&first.relevant, [relevant, full], &outcome, triggers);
+                let standard = learn(&first.relevant, &runs[0], [relevant, full], &outcome, triggers);
                 let (failing, all) = (standard.environment_failures.len(), standard.expected[1].0.len());
                 let is_broken = failing > 20 && failing * 4 > all;
                 (standard, is_broken.then(|| format!("{version} fails {failing} of {all} tests here")))
@@ -292,7 +292,14 @@ fn has_failed(run: &TestRun, test: &TestId) -> bool {
         || (run.end != End::Finished && run.started.last() == Some(test))
 }
 
-fn learn(classes: &[String], runs: [&TestRun; 2], outcome: &Outcome, triggers: &[TestId]) -> Standard {
+/// `trigger` is the triggers' passing run, or the nearest thing to it.
+fn learn(
+    classes: &[String],
+    trigger: &TestRun,
+    runs: [&TestRun; 2],
+    outcome: &Outcome,
+    triggers: &[TestId],
+) -> Standard {
     // `defects4j test -r` picks source files, and so passes over nested classes.
     let mut relevant: Vec<String> = classes.iter().filter(|class| !class.contains('$')).cloned().collect();
     relevant.sort_by_cached_key(|class| {
@@ -301,13 +308,16 @@ fn learn(classes: &[String], runs: [&TestRun; 2], outcome: &Outcome, triggers: &
     let mut expected =
         runs.map(|run| (run.started.iter().cloned().collect::<BTreeSet<TestId>>(), run.started.len() as u32));
     expected[1].0.extend(triggers.iter().cloned());
-    let took = |rung: Rung| {
-        outcome.rungs.iter().find(|climbed| climbed.record.rung == rung).map(|climbed| climbed.record.millis)
-    };
+    let [trigger_ms, relevant_ms, full_ms] = [trigger, runs[0], runs[1]].map(|run| run.charged.as_millis() as u64);
     Standard {
         relevant,
         expected,
         environment_failures: runs.iter().flat_map(|run| &run.failures).map(|failure| failure.test.clone()).collect(),
-        passing_ms: Rung::ALL.map(|rung| took(rung).or(took(Rung::Relevant)).unwrap_or_default()),
+        passing_ms: [
+            outcome.rungs.first().map_or(0, |compile| compile.record.millis),
+            trigger_ms,
+            relevant_ms,
+            full_ms,
+        ],
     }
 }

@@ -6,7 +6,7 @@ mod rungs;
 mod runners;
 mod warm;
 
-pub use controls::{Baseline, ControlRun, broken_patch};
+pub use controls::{Baseline, broken_patch};
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -98,7 +98,7 @@ mod tests {
                 .map(|test| TestFailure { test: TestId::new(*test), trace: "boom".into() })
                 .collect(),
             end,
-            log: String::new(),
+            ..TestRun::default()
         }
     }
 

@@ -13,7 +13,8 @@ const SLOWEST: u32 = 20;
 /// Charges a process group for the time in which it could run. On Linux, the time that its
 /// threads spent waiting for a core is not charged; elsewhere only suspension is spared.
 pub struct Deadline {
-    left: Duration,
+    limit: Duration,
+    charged: Duration,
     group: u32,
     last: Instant,
     waited: HashMap<PathBuf, Duration>,
@@ -21,7 +22,7 @@ pub struct Deadline {
 
 impl Deadline {
     pub fn new(limit: Duration, group: u32) -> Self {
-        Self { left: limit, group, last: Instant::now(), waited: HashMap::new() }
+        Self { limit, charged: Duration::ZERO, group, last: Instant::now(), waited: HashMap::new() }
     }
 
     /// Brings the clock up to date if a tick has gone by, and says whether one has.
@@ -37,12 +38,17 @@ impl Deadline {
         };
         let starved = waited.iter().map(growth).max().unwrap_or_default();
         self.waited = waited;
-        self.left = self.left.saturating_sub(charge(elapsed, starved));
+        self.charged += charge(elapsed, starved);
         true
     }
 
     pub fn has_passed(&self) -> bool {
-        self.left.is_zero()
+        self.charged >= self.limit
+    }
+
+    /// The time so far, by this clock.
+    pub fn charged(&self) -> Duration {
+        self.charged + self.last.elapsed()
     }
 }
 

@@ -100,6 +100,8 @@ pub struct Finished {
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
+    /// How much of its limit it used.
+    pub charged: Duration,
 }
 
 /// Runs a command to its end or to `limit`. `tick` is called a few times a second meanwhile.
@@ -146,7 +148,7 @@ pub fn run(mut command: Command, limit: Duration, tick: &mut dyn FnMut()) -> Res
         bail!("{program} was killed from outside, by signal {signal}; is the machine out of memory?");
     }
     let [stdout, stderr] = output.map(Capture::finish);
-    Ok(Finished { code: status.and_then(|status| status.code()), stdout, stderr })
+    Ok(Finished { code: status.and_then(|status| status.code()), stdout, stderr, charged: deadline.charged() })
 }
 
 /// The standard output of a command that has to succeed.

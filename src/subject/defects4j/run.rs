@@ -105,6 +105,7 @@ impl Defects4j {
             started: names.lines().filter_map(started_test).collect(),
             failures: failure::parse_failing_tests(&read(&failing_file)).into_iter().map(without_parameters).collect(),
             end,
+            charged: finished.charged,
             log: ant_log::readable(&log),
         })
     }

@@ -45,11 +45,11 @@ final class Builder {
         rehearsalsLeft = main.hasProcessors ? 0 : times;
     }
 
-    /** False when there is nothing left to practise. */
-    boolean rehearse() throws IOException {
-        if (rehearsalsLeft <= 0) {
-            return false;
-        }
+    boolean needsRehearsal() {
+        return rehearsalsLeft > 0;
+    }
+
+    void rehearse() throws IOException {
         rehearsalsLeft--;
         try {
             main.rehearse(rehearsalSource, new StringWriter());
@@ -57,7 +57,6 @@ final class Builder {
             // patchdeck may be rewriting the checkout meanwhile. Nothing rests on a rehearsal.
             rehearsalsLeft = 0;
         }
-        return true;
     }
 
     /** @param changes each changed, new or deleted source, then a tab, then its original's package folder */

@@ -5,6 +5,8 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.URLClassLoader;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The warm JVM. It answers each request with any number of events, and then {@code done}, or
@@ -40,10 +42,15 @@ public final class Server {
         }
     }
 
+    /** A request has to wait for a rehearsal under way, so none begins between the rungs of a patch. */
     private List<String> next() throws IOException {
-        boolean cold = builder != null;
-        while (cold && !wire.hasRequest()) {
-            cold = builder.rehearse();
+        long idleFrom = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(300);
+        while (builder != null && builder.needsRehearsal() && !wire.hasRequest()) {
+            if (System.nanoTime() - idleFrom > 0) {
+                builder.rehearse();
+            } else {
+                LockSupport.parkNanos(500_000);
+            }
         }
         return wire.read();
     }
