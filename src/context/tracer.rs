@@ -207,7 +207,10 @@ impl<'a> Tracer<'a> {
         }
         let jvm = match self.jvm.take().filter(Jvm::is_alive) {
             Some(jvm) => jvm,
-            None => self.checkout.start_jvm()?,
+            None => {
+                self.checkout.restore_warm()?;
+                Jvm::start_briefly(self.checkout.tools(), &self.checkout.warm_dir(), &self.checkout.facts.build)?
+            }
         };
         self.jvm.insert(jvm).request(fields, self.trigger_timeout * SLOWDOWN, on_event)
     }

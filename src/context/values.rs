@@ -10,7 +10,8 @@ use crate::java::simple_name;
 use crate::text::clip;
 
 const METHODS: usize = 15;
-const VARIABLES_CHARS: usize = 600;
+const VARIABLES_BYTES: usize = 500;
+const LONG_VALUE: usize = 30;
 
 /// `methods` are those in context, the best first.
 pub fn guidance(
@@ -55,7 +56,7 @@ fn of_trigger(trigger: &Trigger, calls: &[Call], methods: &[MethodKey], sources:
         if is_bare || chosen.values().any(repeats) {
             continue;
         }
-        chosen.insert(order, (call, entry(&name, call)));
+        chosen.insert(order, (call, name));
         match Some(render(trigger, &chosen, sources)).filter(|longer| longer.len() <= room) {
             Some(longer) => text = longer,
             None => drop(chosen.remove(&order)),
@@ -67,7 +68,8 @@ fn of_trigger(trigger: &Trigger, calls: &[Call], methods: &[MethodKey], sources:
 fn render(trigger: &Trigger, chosen: &BTreeMap<usize, (&Call, String)>, sources: &Sources) -> String {
     let mut text = format!("\n{}\n", trigger.id.short());
     let mut step = "";
-    for (call, entry) in chosen.values() {
+    let mut last_shown = BTreeMap::new();
+    for (call, name) in chosen.values() {
         if call.step != step {
             step = &call.step;
             if let Some((file, line)) =
@@ -76,22 +78,36 @@ fn render(trigger: &Trigger, chosen: &BTreeMap<usize, (&Call, String)>, sources:
                 let _ = writeln!(text, "During {}.java:{line}: {}", file.name(), clip(file.line(line).trim(), 140));
             }
         }
-        text += entry;
+        text += &entry(name, call, &mut last_shown);
     }
     text
 }
 
-fn entry(name: &str, call: &Call) -> String {
-    let list = |variables: &[(String, String)]| {
-        let all: Vec<String> = variables.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        clip(&all.join(", "), VARIABLES_CHARS).into_owned()
+/// `last_shown` has each name's latest value, so that a long one is not spelled out again.
+fn entry<'a>(name: &str, call: &'a Call, last_shown: &mut BTreeMap<&'a str, &'a str>) -> String {
+    let mut list = |variables: &'a [(String, String)]| {
+        let mut shown: Vec<String> = Vec::new();
+        // The JDK's iterators show nothing but their class.
+        for (name, value) in
+            variables.iter().filter(|(_, value)| !value.ends_with("Itr") && !value.ends_with("Iterator"))
+        {
+            if shown.iter().map(String::len).sum::<usize>() > VARIABLES_BYTES {
+                shown.push("...".into());
+                break;
+            }
+            let repeats =
+                last_shown.insert(name.trim_start_matches("this."), value) == Some(value) && value.len() > LONG_VALUE;
+            shown.push(format!("{name}={}", if repeats { "<as above>" } else { value }));
+        }
+        shown.join(", ")
     };
+    let (arguments, locals) = (list(&call.arguments), list(&call.locals));
     let number = call.of.filter(|of| *of > 1).map_or(String::new(), |of| format!(" [call {} of {of}]", call.number));
     let ending = match (call.ending.as_str(), call.result.as_str()) {
         ("stopped", _) => "had not returned, last".to_owned(),
         (ending, "") => ending.to_owned(),
         (ending, result) => format!("{ending} {result}"),
     };
-    let locals = if call.locals.is_empty() { String::new() } else { format!("; {}", list(&call.locals)) };
-    format!("- {name}({}){number}\n    {ending} at line {}{locals}\n", list(&call.arguments), call.last_line)
+    let locals = if locals.is_empty() { locals } else { format!("; {locals}") };
+    format!("- {name}({arguments}){number}\n    {ending} at line {}{locals}\n", call.last_line)
 }

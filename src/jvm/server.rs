@@ -72,12 +72,21 @@ pub struct Jvm {
 impl Jvm {
     /// Starts a JVM in `checkout`, which holds a built project.
     pub fn start(tools: &Toolchain, checkout: &Path, build: &Build) -> Result<Self> {
+        Self::launch(tools, checkout, build, build.main.files.len() + build.test.files.len() < SMALL_PROJECT)
+    }
+
+    /// A JVM for coverage. It runs each test once, in a new class loader, so optimising would be wasted.
+    pub fn start_briefly(tools: &Toolchain, checkout: &Path, build: &Build) -> Result<Self> {
+        Self::launch(tools, checkout, build, true)
+    }
+
+    fn launch(tools: &Toolchain, checkout: &Path, build: &Build, is_brief: bool) -> Result<Self> {
         let classes = tools.classes()?;
         let mut command = tools.command(&tools.jdk.tool("java"), checkout, &[]);
         command.args(tools.java_options(checkout)).args(["-XX:+UseSerialGC", "-XX:MetaspaceSize=96m"]);
         // Room for several patches between collections.
         command.arg(format!("-Xms{}m", tools.validation.heap_mib().min(256)));
-        if build.main.files.len() + build.test.files.len() < SMALL_PROJECT {
+        if is_brief {
             command.args(Toolchain::QUICK_START);
         }
         command.arg("-cp").arg(classes.join("host")).arg("patchdeck.Server");
