@@ -59,6 +59,11 @@ impl Totals {
         self.states.get(&state).copied().unwrap_or(0)
     }
 
+    /// The plausible trials that count for no arm, being retried or edited.
+    pub fn plausible_aided(&self) -> usize {
+        self.plausible - self.plausible_by_arm.values().sum::<usize>()
+    }
+
     /// The planned trials.
     pub fn trials(&self) -> usize {
         self.states.values().sum()

@@ -109,7 +109,7 @@ fn as_text(board: &Board) -> String {
     line("trials", listed(trials(board)));
     line("rounds", totals.rounds.to_string());
     let mut by_arm: Vec<_> = plausible(board).map(|(arm, n)| format!("{arm} {n}")).collect();
-    let aided = totals.plausible - totals.plausible_by_arm.values().sum::<usize>();
+    let aided = totals.plausible_aided();
     by_arm.extend((aided > 0).then(|| format!("retried or edited {aided}")));
     line("plausible", if by_arm.is_empty() { "none".to_owned() } else { by_arm.join(", ") });
     line("reviews", listed(reviews(board)));

@@ -99,7 +99,7 @@ impl Row {
                 lines.push(start..self.text.len());
                 return lines;
             };
-            let after = |marks: &[char]| rest[..cut].rfind(marks).map(|at| at + 1).filter(|at| *at > cut / 2);
+            let after = |marks: &[char]| rest[..cut].rfind(marks).map(|at| at + 1).filter(|at| *at > cut / 3);
             let length = after(&[' ']).or_else(|| after(&['/', '.', ',', '(', ':'])).unwrap_or(cut);
             let length = length.max(if cut == 0 { first.len_utf8() } else { 1 });
             lines.push(start..start + length);

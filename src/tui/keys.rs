@@ -246,7 +246,7 @@ pub fn help(reviewing: bool) -> Doc {
         ("Reviewing", &[Scope::Review]),
     ];
     sections.rotate_right(usize::from(reviewing));
-    let mut doc = Doc::default();
+    let mut doc = Doc::titled("Help");
     let entry = |term: &str, ink, meaning| Row::of(meaning, Ink::Text).gutter(fit(term, 18), ink);
     for (heading, scopes) in sections {
         doc.heading(heading);

@@ -103,6 +103,7 @@ fn run(state: &State, body: Rect) -> Vec<(Pane, Rect)> {
     }
     // The pane in focus gets more of the column.
     let (prompt, diff) = match state.focus {
+        Pane::Manifest if state.held().is_some() => (70, 15),
         Pane::Prompt => (55, 27),
         Pane::Diff => (27, 55),
         Pane::Receipt => (22, 25),

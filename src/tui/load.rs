@@ -319,7 +319,7 @@ impl Reading<'_> {
         } else {
             diff::diff(&edits, Reach::Lines, self.highlighter)
         };
-        Ok(Doc { title: format!("{} ─ − {a}  + {b}", if prompts { "Prompts" } else { "Patches" }), ..doc })
+        Ok(Doc { title: format!("{} ─ {a} → {b}", if prompts { "Prompts" } else { "Patches" }), ..doc })
     }
 }
 

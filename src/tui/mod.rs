@@ -38,7 +38,7 @@ use self::pace::{Frame, Pace};
 use self::state::State;
 use self::terminal::Terminal;
 use self::theme::{Abilities, Ink, Theme, Themes};
-use self::threads::Loader;
+use self::threads::{Loader, Mailbox};
 use self::update::{Effect, Msg};
 use self::writer::Writer;
 use crate::board::Board;
@@ -59,6 +59,7 @@ pub struct Options {
 /// What wakes the loop.
 enum Wake {
     Msg(Msg),
+    Board(Mailbox),
     Themes,
     Leave,
     Panic,
@@ -114,6 +115,11 @@ impl Cockpit {
                     Wake::Leave => return Ok(()),
                     Wake::Panic => return crashed(),
                     Wake::Themes => self.load_theme(&self.theme.name.clone()),
+                    Wake::Board(mailbox) => {
+                        if let Some(board) = mailbox.swap(None) {
+                            self.handle(Msg::Board(board), writer);
+                        }
+                    }
                     Wake::Msg(msg) => {
                         if !self.handle(msg, writer) {
                             return Ok(());

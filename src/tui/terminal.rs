@@ -65,7 +65,7 @@ impl Terminal {
         thread::spawn(move || {
             // Ctrl-C in an editor is the editor's.
             let is_ours = |signal: &i32| matches!(*signal, SIGHUP | SIGTERM) || !LENT.load(Ordering::SeqCst);
-            signals.forever().filter(is_ours).try_for_each(|_| on_signal.send(Wake::Leave))
+            signals.forever().filter(is_ours).try_for_each(|_| on_signal.send(Wake::Leave).ok())
         });
         let terminal = Self { shown: Buffer::default() };
         take()?;
@@ -73,7 +73,7 @@ impl Terminal {
         // Never joined: once the terminal is gone, crossterm's poll may spin and not return.
         thread::spawn(move || {
             while read_input(&on_input).is_some() {}
-            on_input.send(Wake::Leave)
+            let _ = on_input.send(Wake::Leave);
         });
         Ok(terminal)
     }

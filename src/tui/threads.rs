@@ -1,9 +1,9 @@
 //! The threads that read for the cockpit: the board, the themes, and loads in which the newest request wins.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -11,19 +11,31 @@ use super::Wake;
 use super::highlight::Highlighter;
 use super::load::{Reading, Want};
 use super::update::Msg;
-use crate::board::Reader;
+use crate::board::{Board, Reader};
 use crate::store::{Folder, Watch};
 
 /// The backstop for file systems that send no events.
 const POLL: Duration = Duration::from_secs(1);
 
+/// Holds the newest board only, so that none pile up behind an open editor or a stalled link.
+#[derive(Clone, Default)]
+pub struct Mailbox(Arc<Mutex<Option<Arc<Board>>>>);
+
+impl Mailbox {
+    pub fn swap(&self, board: Option<Arc<Board>>) -> Option<Arc<Board>> {
+        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), board)
+    }
+}
+
 pub fn follow_board(folder: Folder, wake: Sender<Wake>) {
+    let mailbox = Mailbox::default();
     thread::spawn(move || {
         let (mut watch, mut reader) = (folder.watch(), Reader::new(folder));
         let mut slice = Duration::from_millis(10);
         loop {
             let changed = reader.refresh(Some(slice));
-            if changed && wake.send(Wake::Msg(Msg::Board(Arc::new(reader.board().clone())))).is_err() {
+            let is_news = changed && mailbox.swap(Some(Arc::new(reader.board().clone()))).is_none();
+            if is_news && wake.send(Wake::Board(mailbox.clone())).is_err() {
                 return;
             }
             // Each slice ends by summing up all that is read, so later ones are longer.
@@ -92,7 +104,9 @@ impl Loader {
         if want != self.last {
             let number = self.newest.fetch_add(1, Ordering::Relaxed) + 1;
             self.last.clone_from(&want);
-            let _ = want.map(|want| self.wants.send((number, want)));
+            if let Some(want) = want {
+                let _ = self.wants.send((number, want));
+            }
         }
     }
 }

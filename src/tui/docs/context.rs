@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::source::{excerpt, file_name};
 use crate::java;
-use crate::record::{ContextRecord, SuspiciousLine};
+use crate::record::{ContextRecord, MethodChoice, SuspiciousLine};
 use crate::text;
 use crate::tui::doc::{Doc, Row};
 use crate::tui::highlight::Highlighter;
@@ -21,17 +21,29 @@ pub fn choices(context: &ContextRecord) -> Doc {
         let methods: Vec<_> = context.methods.iter().filter(|method| method.taken == taken).collect();
         doc.heading(format!("{heading}: {}", text::count(methods.len(), "method")));
         for method in methods {
-            let place = format!("  {}:{}-{}", file_name(&method.path), method.first_line, method.last_line);
-            let name = Row::default().bold(&method.name, Ink::Text).with(place, Ink::Dim);
-            doc.push(name.gutter(format!("{glyph} {:>6.2}  ", method.score), ink));
-            doc.push(Row::of(method.reasons.join("; "), Ink::Dim).gutter(" ".repeat(12), Ink::Dim));
+            let row = Row::of(&method.name, Ink::Text).with(format!("  {}", chief_reason(method)), Ink::Dim);
+            doc.push(row.gutter(format!("{glyph} {:>6.2}  ", method.score), ink));
         }
     }
     if !context.dropped_tests.is_empty() {
         doc.heading("Tests that failed under coverage, and count for nothing");
         context.dropped_tests.iter().for_each(|test| doc.text(test.as_str(), Ink::Text));
     }
+    for method in &context.methods {
+        let (file, fate) = (file_name(&method.path), if method.taken { "taken" } else { "left" });
+        doc.heading(format!("{}  {file}:{}-{}  {fate}", method.name, method.first_line, method.last_line));
+        method.reasons.iter().for_each(|reason| doc.text(reason, Ink::Text));
+    }
     doc
+}
+
+/// A reason that starts with no points decided the method's fate outright; otherwise it is the one worth most.
+fn chief_reason(method: &MethodChoice) -> &str {
+    let reasons = method.reasons.iter().map(|reason| {
+        let scored = reason.split_once(' ').and_then(|(points, words)| Some((points.parse().ok()?, words)));
+        scored.unwrap_or((f64::INFINITY, reason))
+    });
+    reasons.max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, words)| words)
 }
 
 /// The most suspicious methods, each with its lines, the hottest first.

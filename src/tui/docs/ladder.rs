@@ -135,8 +135,8 @@ fn timeline(state: &State, bug: &Bug, width: usize) -> Option<Row> {
     let group = |at: usize| spots[at].round().map(|key| (key.sample, key.attempt));
     let mut row = Row::of(if start > 0 { "‹" } else { "" }, Ink::Dim);
     let end = spots.len().min(start + room);
-    for at in start..end {
-        let (sign, ink) = glyph(state, bug, &spots[at])?;
+    for (at, spot) in spots.iter().enumerate().take(end).skip(start) {
+        let (sign, ink) = glyph(state, bug, spot)?;
         let starts_kind = at == 0 || group(at).is_some() != group(at - 1).is_some();
         let label = match group(at) {
             _ if !(is_labelled && starts_kind) => None,

@@ -16,7 +16,7 @@ use crate::tui::theme::Ink;
 use crate::tui::writer::Write;
 
 const PATCH_GUIDE: &str = "\
-# Write a patch against the buggy version, as a unified diff or as SEARCH/REPLACE blocks.
+# Patch the buggy version, with a unified diff or SEARCH/REPLACE blocks.
 # Line numbers and counts need not be right. These first lines are dropped.
 # Leave the file as it is, or empty, to send nothing.
 ";

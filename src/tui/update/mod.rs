@@ -98,7 +98,8 @@ fn take_board(state: &mut State, board: Arc<Board>) {
     if is_judged {
         state.triage.rebuild(board);
     }
-    if is_judged || !Arc::ptr_eq(&old.bugs, &board.bugs) || !state.manifest.filter.is_empty() {
+    let is_same_work = old.live.work().map(|work| &work.round).eq(board.live.work().map(|work| &work.round));
+    if is_judged || !is_same_work || !Arc::ptr_eq(&old.bugs, &board.bugs) {
         state.manifest.rebuild(board, &state.triage);
         navigate::keep_on_a_row(state);
         panes::refresh_summary(state);

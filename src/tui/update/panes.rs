@@ -174,7 +174,7 @@ fn prompt_title(state: &State, detail: &Detail) -> String {
         None => String::new(),
     };
     // Where the end will be cut off, what the manifest does not show comes first.
-    if parts.join(" · ").chars().count() + 12 > layout::size_of(state, Pane::Prompt).width.into() {
+    if parts.join(" · ").chars().count() + 14 > layout::size_of(state, Pane::Prompt).width.into() {
         parts.reverse();
     }
     parts.join(" · ") + &size

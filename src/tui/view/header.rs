@@ -117,6 +117,9 @@ fn arms(state: &State) -> Parts {
         let count = state.board.totals.plausible_by_arm.get(arm).copied().unwrap_or(0);
         row = row.with(format!(" {arm} "), Ink::Dim).bold(count.to_string(), Ink::Text).with(" ", Ink::Dim);
     }
+    if let aided @ 1.. = state.board.totals.plausible_aided() {
+        row = row.with(" retried or edited ", Ink::Dim).bold(aided.to_string(), Ink::Text);
+    }
     let mut parts = if state.board.arms.is_empty() { Vec::new() } else { vec![(8, row)] };
     parts.extend(spending(state).into_iter().filter(|(rank, _)| state.size.width < 110 && *rank != 6));
     parts
