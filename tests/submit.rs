@@ -205,13 +205,15 @@ fn an_array_on_real_slurm_survives_preemption_and_its_time_limit() {
 
     lab.released.store(true, Ordering::SeqCst);
     slurm.tell(&format!("scontrol requeue {job}_2"));
+    wait_until("every round has its receipt", || lab.rounds().len() == 4);
     wait_until("the queue is empty", || slurm.tell("squeue --noheader").is_empty());
 
     assert_eq!(lab.rounds(), ["ant 1 false", "ant 2 true", "bee 1 false", "bee 2 true"]);
     assert_eq!(lab.calls(1), 2);
     assert_eq!(slurm.tell(&format!("scontrol show job {job}")).matches("JobState=COMPLETED").count(), 2);
-    assert!(lab.scratch_is_empty());
-    let logs: Vec<String> =
-        files(&lab.tiny.dir.join(".live/slurm")).iter().map(|log| fs::read_to_string(log).unwrap()).collect();
-    assert_eq!(logs.iter().map(|log| log.contains("requeues itself")).collect::<Vec<_>>(), [true, false], "{logs:#?}");
+    let logs = files(&lab.tiny.dir.join(".live/slurm")).into_iter().map(|log| fs::read_to_string(log).unwrap());
+    let logs: Vec<String> = logs.collect();
+    let counts = |words: &str| logs.iter().map(|log| log.matches(words).count()).collect::<Vec<_>>();
+    assert_eq!((counts("stopped."), counts("requeues itself")), (vec![2, 2], vec![1, 0]), "{logs:#?}");
+    assert!(lab.scratch_is_empty(), "{logs:#?}");
 }

@@ -1,9 +1,4 @@
 
-if [ -z "$cache" ]; then
-    cache=$(mktemp -d "${SLURM_TMPDIR:-${TMPDIR:-/tmp}}/patchdeck.XXXXXX") || exit 1
-    trap 'rm -rf "$cache"' EXIT
-fi
-
 # Slurm sends USR1 shortly before the time limit, and TERM when it pre-empts, requeues or cancels the task.
 signal=
 engine=
@@ -15,7 +10,12 @@ stop() {
 trap 'stop USR1' USR1
 trap 'stop TERM' TERM
 
-PATCHDECK_CACHE=$cache "$patchdeck" run "$experiment" --headless --shard "$SLURM_ARRAY_TASK_ID/$shards" &
+scratch=
+if [ -z "$cache" ]; then
+    scratch=$(mktemp -d "${SLURM_TMPDIR:-${TMPDIR:-/tmp}}/patchdeck.XXXXXX") || exit 1
+fi
+
+PATCHDECK_CACHE=${cache:-$scratch} "$patchdeck" run "$experiment" --headless --shard "$SLURM_ARRAY_TASK_ID/$shards" &
 engine=$!
 [ -z "$signal" ] || stop "$signal"
 
@@ -26,7 +26,10 @@ while [ -n "$interrupted" ]; do
     wait "$engine"
     status=$?
 done
-engine=
+
+# Slurm signals every process of a task, and would cut the tidying short.
+trap '' USR1 TERM
+[ -z "$scratch" ] || rm -rf "$scratch"
 
 # Slurm requeues a pre-empted task, but not one that runs out of time.
 if [ "$signal" = USR1 ] && [ "$status" -ne 0 ]; then
