@@ -102,7 +102,7 @@ fn kills_lose_nothing_repeat_no_saved_call_and_leave_no_process() {
     let (unbroken, _server) = experiment(&repeats);
     let began = Instant::now();
     unbroken.expect("run --jobs 2", 0);
-    let (length, expected) = (began.elapsed(), outcomes(&unbroken));
+    let (longest_wait, expected) = (Duration::from_secs(15).min(began.elapsed() / 5), outcomes(&unbroken));
     assert_eq!(expected.len(), 16);
 
     let mut kills = 0;
@@ -112,11 +112,11 @@ fn kills_lose_nothing_repeat_no_saved_call_and_leave_no_process() {
         loop {
             let mut engine = Running::start(&mut tiny.command("run --jobs 2"));
             // A few events on, whatever the machine's speed, and then anything from no time to a good while.
-            let due = if kills < wanted { events(&tiny.dir) + random.usize(..12) } else { usize::MAX };
+            let due = events(&tiny.dir) + if kills < wanted { random.usize(..10) } else { 1_000_000 };
             let mut has_ended = || engine.0.try_wait().unwrap().is_some();
             wait_until("the events have come", || events(&tiny.dir) >= due || has_ended());
-            let moment = Instant::now() + length.mul_f64(random.f64().powi(4) / 5.0);
-            wait_until("the kill is due", || Instant::now() >= moment || has_ended());
+            let moment = Instant::now() + longest_wait.mul_f64(random.f64().powi(3));
+            wait_until("the kill is due", || Instant::now() >= moment || events(&tiny.dir) > due + 8 || has_ended());
             engine.0.kill().unwrap();
             let code = engine.exit_code();
             wait_until("no process is left", || processes_in(tiny.top.path()).is_empty());
