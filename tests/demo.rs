@@ -74,11 +74,11 @@ fn demo_commands(page: &str) -> Vec<String> {
 fn the_demo_gives_each_scripted_outcome_and_the_manual_works_on_it() {
     let top = tempfile::tempdir().unwrap();
     let dir = top.path();
-    shell(dir, "patchdeck demo --headless");
-    check_outcomes(&dir.join("patchdeck-demo"));
-    assert!(shell(dir, "patchdeck verify patchdeck-demo").ends_with(": 0 faults\n"));
+    shell(dir, "patchdeck demo my-demo --headless");
+    check_outcomes(&dir.join("my-demo"));
+    assert!(shell(dir, "patchdeck verify my-demo").ends_with(": 0 faults\n"));
 
-    let report: Value = serde_json::from_str(&shell(dir, "patchdeck report patchdeck-demo --format json")).unwrap();
+    let report: Value = serde_json::from_str(&shell(dir, "patchdeck report my-demo --format json")).unwrap();
     assert_eq!(report["model"], "none (scripted replies)");
     let even = ARMS.map(|arm| {
         json!({ "arm": arm, "tried": 6, "plausible": 4, "correct_min": 2, "correct_max": 4, "incorrect": 0,
@@ -86,7 +86,7 @@ fn the_demo_gives_each_scripted_outcome_and_the_manual_works_on_it() {
     });
     assert_eq!(report["tables"]["arms"]["rows"], json!(even));
 
-    for page in ["docs/reports.md", "docs/receipts.md"] {
+    for page in ["README.md", "docs/day-1.md", "docs/reports.md", "docs/receipts.md"] {
         let commands = demo_commands(page);
         assert!(!commands.is_empty(), "{page} has no command for the demo");
         commands.iter().for_each(|line| drop(shell(dir, line)));
