@@ -99,7 +99,7 @@ impl Audit {
     }
 
     /// Accounts for a file that must exist.
-    fn expect(&mut self, path: &str) -> bool {
+    fn require(&mut self, path: &str) -> bool {
         let is_inside = path.split('/').all(|name| !matches!(name, "" | "." | ".."));
         let exists = is_inside && self.folder.path(path).is_file();
         if exists {
@@ -111,7 +111,7 @@ impl Audit {
     }
 
     fn read(&mut self, path: &str) -> Option<Vec<u8>> {
-        let read = self.expect(path).then(|| self.folder.read(path))?;
+        let read = self.require(path).then(|| self.folder.read(path))?;
         read.map_err(|error| self.fault(path, error.root_cause())).ok()?
     }
 
@@ -187,7 +187,7 @@ impl Audit {
         let logs = record.controls.iter().flat_map(|control| &control.rungs).filter_map(|rung| rung.log_file.clone());
         let patches = record.controls.iter().filter_map(|control| control.patch_file.clone());
         for path in logs.chain(patches).chain(record.trigger_files.iter().map(|file| paths::original(bug, file))) {
-            self.expect(&path);
+            self.require(&path);
         }
         // Where the controls stopped early, they name neither diff.
         self.accounted

@@ -22,7 +22,7 @@ impl Audit {
             self.fault(&path, format_args!("altered: {problem}"));
         }
         for log in receipt.rungs.iter().filter_map(|rung| rung.log_file.as_ref()) {
-            self.expect(log);
+            self.require(log);
         }
         let previous = all.get(&key.trial().round(key.attempt, key.round.saturating_sub(1)));
         if previous.is_some_and(|previous| previous.plausible) {
