@@ -62,8 +62,6 @@ impl Server {
             value.set_sensitive(true);
             headers.insert(name, value);
         }
-        // An error means that an earlier model has installed it.
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let mut client = Client::builder()
             .user_agent(concat!("patchdeck/", env!("CARGO_PKG_VERSION")))
             .default_headers(headers)
