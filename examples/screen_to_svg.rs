@@ -26,16 +26,17 @@ fn rgb(color: Color, default: u32) -> u32 {
     }
 }
 
-fn main() -> io::Result<()> {
+fn main() -> anyhow::Result<()> {
     let capture = io::read_to_string(io::stdin())?;
     let lines: Vec<&str> = capture.lines().collect();
-    let mut parser = Parser::new(lines.len() as u16, 500, 0);
+    let (rows, columns) = (u16::try_from(lines.len())?, 500);
+    let mut parser = Parser::new(rows.try_into()?, columns.try_into()?, 0);
     parser.process(lines.join("\r\n").as_bytes());
     let screen = parser.screen();
     let page = screen.cell(0, 0).map_or(0x101010, |cell| rgb(cell.bgcolor(), 0x101010));
 
     let (mut shades, mut letters, mut width) = (String::new(), String::new(), 0);
-    for (row, column) in (0..screen.size().0).flat_map(|row| (0..screen.size().1).map(move |column| (row, column))) {
+    for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
         let Some(cell) = screen.cell(row, column).filter(|cell| cell.has_contents()) else { continue };
         let (fg, bg) = (rgb(cell.fgcolor(), 0xd0d0d0), rgb(cell.bgcolor(), page));
         let (fg, bg) = if cell.inverse() { (bg, fg) } else { (fg, bg) };
@@ -53,7 +54,7 @@ fn main() -> io::Result<()> {
         let text = cell.contents().replace('&', "&amp;").replace('<', "&lt;");
         letters += &format!("<text x='{x}' y='{}' fill='#{fg:06x}'{look}>{text}</text>\n", y + 15);
     }
-    let size = format!("width='{width}' height='{}'", 2 * MARGIN + HEIGHT * screen.size().0);
+    let size = format!("width='{width}' height='{}'", 2 * MARGIN + HEIGHT * rows);
     println!(
         "<svg xmlns='http://www.w3.org/2000/svg' {size} font-family='DejaVu Sans Mono, monospace' font-size='16.6'>"
     );

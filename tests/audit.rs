@@ -85,7 +85,8 @@ fn a_format_1_folder_opens_verifies_and_reports() {
 
 #[test]
 fn verify_names_each_kind_of_damage() {
-    let cases: [(&dyn Fn(&Copy), &str); 18] = [
+    type Damage<'a> = &'a dyn Fn(&Copy);
+    let cases: [(Damage, &str); 18] = [
         (&|c| c.edit(PATCH, "? 3", "? 4"), "r1.diff: altered"),
         (&|c| c.edit(PROMPT, "Isbn", "Ibsn"), "r1.prompt.json: altered"),
         (&|c| c.remove(REPLY), "r1.reply.json: missing"),

@@ -75,9 +75,12 @@ struct Ledger {
     open: HashMap<String, Amount>,
     /// The calls that are settled. Clocks differ, so events may come in any order.
     closed: BTreeSet<String>,
-    /// Each attempt's tries in order, with their rounds.
-    attempts: HashMap<(TrialKey, u32), Vec<(String, u32, Amount)>>,
+    /// Each attempt's tries, in order.
+    attempts: HashMap<(TrialKey, u32), Vec<Try>>,
 }
+
+/// A call's name, its round, and what it cost or may cost.
+type Try = (String, u32, Amount);
 
 impl Ledger {
     fn catch_up(&mut self, folder: &Folder) -> Result<()> {

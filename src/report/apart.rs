@@ -7,11 +7,11 @@ use super::counting::{self, Tally};
 use super::scores::{VERDICT_COLUMNS, verdict_cells};
 use super::table::{Cell, Table};
 use crate::board::{Board, Round, Trial, TrialState};
-use crate::record::{Origin, Verdict};
+use crate::record::Origin;
 use crate::stats;
 
 pub(super) fn agreement(board: &Board) -> Table {
-    let mut pairs: BTreeMap<[&str; 2], Vec<(Option<Verdict>, Option<Verdict>)>> = BTreeMap::new();
+    let mut pairs: BTreeMap<[&str; 2], Vec<_>> = BTreeMap::new();
     let (mut automatic, mut given, mut blind) = (0, 0, 0);
     for candidate in board.candidates.iter() {
         let mut reviews = board.reviews.standing(&candidate.bug_id, &candidate.tokens_hash);

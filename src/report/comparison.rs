@@ -93,12 +93,12 @@ fn pairs(names: &[&str], results: &[&[Best]], least: Best) -> Vec<Pair> {
     let counts: Vec<_> = indices.map(|[a, b]| ([a, b], [only(a, b), only(b, a)])).collect();
     let p_values: Vec<f64> = counts.iter().map(|(_, [a, b])| stats::mcnemar(*a, *b)).collect();
     let tests = p_values.iter().zip(stats::holm(&p_values));
-    let pair = |((arms, only), (&p, p_holm)): (&([usize; 2], [usize; 2]), (&f64, f64))| Pair {
+    let pairs = counts.iter().zip(tests).map(|((arms, only), (&p, p_holm))| Pair {
         arms: arms.map(|at| names[at].to_owned()),
         only: *only,
         p,
         p_holm,
         too_few: p_holm >= ALPHA && !can_decide(only[0] + only[1], counts.len()),
-    };
-    counts.iter().zip(tests).map(pair).collect()
+    });
+    pairs.collect()
 }

@@ -149,7 +149,7 @@ fn is_cut_off(block: &Block, hunk: &Hunk, stated: Option<(usize, usize)>, seen: 
             let finished = last.text.trim_end().ends_with([';', '{', '}']) || last.text.contains("//");
             let unbalanced = open_brackets(hunk, Kind::Added) > open_brackets(hunk, Kind::Removed).max(0);
             let mid_line = block.ends_mid_line && !finished;
-            (short && mid_line) || (unbalanced && mid_line) || owes_additions && (unbalanced || owed_many(stated, seen))
+            (mid_line && (short || unbalanced)) || (owes_additions && (unbalanced || owed_many(stated, seen)))
         }
     }
 }
