@@ -53,7 +53,7 @@ fn check_outcomes(demo: &Path) {
     let read = |path| std::fs::read_to_string(demo.join(path)).unwrap();
     let sloppy: Value = serde_json::from_str(&read("receipts/Demo-5/ochiai.s1.a1.r3.json")).unwrap();
     assert_ne!(sloppy["repairs"], json!([]));
-    assert!(read("patches/Demo-5/ochiai.s1.a1.r3.diff").contains("+                i++;\r\n"));
+    assert!(read("patches/Demo-5/ochiai.s1.a1.r3.diff").contains("\n+            i++;\r\n"));
 }
 
 /// The commands of a page's `sh` blocks that work on the demo, but for those that need a terminal
