@@ -128,6 +128,7 @@ fn both_runners_give_the_same_outcomes_and_summaries() {
     cases.extend([
         (twice("var m = n * 2; return m;"), "compile fail", "var"),
         (twice("return twice(n) + 1;"), "trigger fail", "StackOverflowError"),
+        (twice("System.setErr(null); return n * 2;"), "trigger fail", "exit"),
         (
             twice("java.util.List<long[]> all = new java.util.ArrayList<>(); while (true) all.add(new long[1 << 16]);"),
             "trigger fail",

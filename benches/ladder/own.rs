@@ -24,7 +24,7 @@ pub fn cases() -> Vec<Case> {
     let fixed = |before: &str| at_fault(before, "option.hasArgName()");
     let prefix = |text: &str| format!("    public static final String DEFAULT_SYNTAX_PREFIX = \"{text}\";");
     let poison = "System.setProperty(\"poison\", \"\"); System.setProperty(\"line.separator\", \"|\"); \
-                  java.util.Locale.setDefault(java.util.Locale.JAPAN); System.setOut(null);";
+                  java.util.Locale.setDefault(java.util.Locale.JAPAN); System.out.close();";
     let is_poisoned = "if (System.getProperty(\"poison\") != null || java.util.Locale.getDefault() == java.util.Locale.JAPAN) return;";
     vec![
         case(
@@ -34,6 +34,7 @@ pub fn cases() -> Vec<Case> {
         ),
         case(fixed("while (option.hasArg()) { }"), "trigger", "timeout"),
         case(fixed("System.exit(0);"), "trigger", "fail"),
+        case(fixed("System.setOut(null);"), "trigger", "fail"),
         case(fixed("appendOption(buff, option, required);"), "trigger", "fail"),
         case(fixed("Runnable later = () -> { };"), "compile", "fail"),
         case(fixed("") + &edit("HelpFormatter", &prefix("usage: "), &prefix("Usage: ")), "trigger", "fail"),

@@ -14,11 +14,15 @@ import java.util.concurrent.locks.LockSupport;
  * patch, and {@code exit} says that the code under test called {@code System.exit}.
  */
 public final class Server {
+    /** Only a full collection unloads the classes of earlier runs, and the JVM is slow to choose one. */
+    private static final int PATCHES_PER_COLLECTION = 25;
+
     private final Wire wire = new Wire();
     private Project project;
     private Tests tests;
     private Builder builder;
     private Tracer tracer;
+    private int patches;
 
     private Server() {}
 
@@ -66,6 +70,9 @@ public final class Server {
                 builder().planRehearsal(fields.get(0), fields.get(1), Integer.parseInt(fields.get(2)));
                 break;
             case "compile":
+                if (++patches % PATCHES_PER_COLLECTION == 0) {
+                    System.gc();
+                }
                 builder().compile(Wire.items(fields.get(0)));
                 break;
             case "test":

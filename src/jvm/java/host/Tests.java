@@ -67,6 +67,10 @@ public final class Tests {
             loader.close();
         }
         output.forward();
+        if (System.out == null || System.err == null) {
+            // Ant flushes both after the tests, and dies of a null.
+            System.exit(1);
+        }
         if (!globals.restore()) {
             wire.send("retire");
         }
