@@ -85,23 +85,24 @@ fn render(trigger: &Trigger, chosen: &BTreeMap<usize, (&Call, String)>, sources:
 
 /// `last_shown` has each name's latest value, so that a long one is not spelled out again.
 fn entry<'a>(name: &str, call: &'a Call, last_shown: &mut BTreeMap<&'a str, &'a str>) -> String {
-    let mut list = |variables: &'a [(String, String)]| {
+    let mut list = |variables: &'a [(String, String)], result: &str| {
         let mut shown: Vec<String> = Vec::new();
-        // The JDK's iterators show nothing but their class.
-        for (name, value) in
-            variables.iter().filter(|(_, value)| !value.ends_with("Itr") && !value.ends_with("Iterator"))
-        {
+        // The JDK's iterators show nothing of their state.
+        for (name, value) in variables.iter().filter(|(_, value)| value != "Iterator") {
             if shown.iter().map(String::len).sum::<usize>() > VARIABLES_BYTES {
                 shown.push("...".into());
                 break;
             }
-            let repeats =
-                last_shown.insert(name.trim_start_matches("this."), value) == Some(value) && value.len() > LONG_VALUE;
-            shown.push(format!("{name}={}", if repeats { "<as above>" } else { value }));
+            let repeats = last_shown.insert(name.trim_start_matches("this."), value) == Some(value);
+            shown.push(match value.len() > LONG_VALUE {
+                true if value == result => format!("{name}=<the result>"),
+                true if repeats => format!("{name}=<as above>"),
+                _ => format!("{name}={value}"),
+            });
         }
         shown.join(", ")
     };
-    let (arguments, locals) = (list(&call.arguments), list(&call.locals));
+    let (arguments, locals) = (list(&call.arguments, ""), list(&call.locals, &call.result));
     let number = call.of.filter(|of| *of > 1).map_or(String::new(), |of| format!(" [call {} of {of}]", call.number));
     let ending = match (call.ending.as_str(), call.result.as_str()) {
         ("stopped", _) => "had not returned, last".to_owned(),
@@ -110,4 +111,33 @@ fn entry<'a>(name: &str, call: &'a Call, last_shown: &mut BTreeMap<&'a str, &'a 
     };
     let locals = if locals.is_empty() { locals } else { format!("; {locals}") };
     format!("- {name}({arguments}){number}\n    {ending} at line {}{locals}\n", call.last_line)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_value_is_spelled_out_once() {
+        let (basket, pair) =
+            ("Basket{owner=\"Ann\", items=[3 items]}", |name: &str, value: &str| (name.into(), value.into()));
+        let call = Call {
+            file: "Shop.java".into(),
+            name: "fill".into(),
+            step: String::new(),
+            number: 1,
+            of: None,
+            last_line: 7,
+            ending: "returned".into(),
+            result: format!("[{basket}]"),
+            arguments: vec![pair("basket", basket)],
+            locals: vec![pair("all", &format!("[{basket}]")), pair("i", "Iterator"), pair("this.basket", basket)],
+        };
+        assert_eq!(
+            entry("Shop.fill", &call, &mut BTreeMap::new()),
+            format!(
+                "- Shop.fill(basket={basket})\n    returned [{basket}] at line 7; all=<the result>, this.basket=<as above>\n"
+            )
+        );
+    }
 }

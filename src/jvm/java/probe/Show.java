@@ -86,6 +86,11 @@ final class Show {
             return "Date(" + (Math.abs(time - System.currentTimeMillis()) < 86_400_000 ? "today" : time) + ")";
         } else if (value instanceof TimeZone) {
             return ((TimeZone) value).getID();
+        } else if (value instanceof java.io.File) {
+            // Its folder may be this machine's.
+            return "File(" + quoted(((java.io.File) value).getName(), '"', level) + ")";
+        } else if (value instanceof Iterator) {
+            return "Iterator";
         } else if (value instanceof Collection || value instanceof Map) {
             Collection<?> all = value instanceof Map ? ((Map<?, ?>) value).entrySet() : (Collection<?>) value;
             return items(all.iterator(), all.size(), ORDERED.matcher(type).matches(), level);
