@@ -134,8 +134,13 @@ impl Group {
             String::new()
         };
         let mut entry = format!("{rank}. {} (run by {} failing and {} passing{tie})\n", best.method, best.ef, best.ep);
-        let has_code = |line: &&SuspiciousLine| self.file.line(line.line).trim() != "}";
-        for line in self.lines.iter().filter(has_code).take(LINES_LISTED) {
+        // A closing brace is listed only where the method owes its rank to it.
+        let has_code = |line: &SuspiciousLine| self.file.line(line.line).trim() != "}";
+        let best_code = self.lines.iter().find(|line| has_code(line)).map_or(0.0, |line| line.score);
+        let lines: Vec<_> = self.lines.iter().filter(|line| has_code(line) || line.score > best_code).collect();
+        let unlisted = lines.iter().skip(LINES_LISTED).filter(|line| line.score == best.score).count();
+        // One more line takes no more room than saying that there is one.
+        for line in lines.iter().take(LINES_LISTED + usize::from(unlisted == 1)) {
             let _ = writeln!(
                 entry,
                 "   {:.3} line {}: {}",
@@ -144,9 +149,7 @@ impl Group {
                 clip(self.file.line(line.line).trim(), 110)
             );
         }
-        let unlisted =
-            self.lines.iter().filter(has_code).skip(LINES_LISTED).filter(|line| line.score == best.score).count();
-        if unlisted > 0 {
+        if unlisted > 1 {
             let _ = writeln!(entry, "   {:.3} and {unlisted} more of its lines", best.score);
         }
         entry
@@ -166,5 +169,28 @@ mod tests {
     fn scores_follow_the_formula_and_tie_exactly() {
         assert_eq!((ochiai(2, 0, 2), ochiai(1, 3, 1)), (1.0, 0.5));
         assert_eq!(ochiai(1, 2, 3), ochiai(3, 24, 3));
+    }
+
+    #[test]
+    fn an_entry_lists_the_line_that_gives_it_its_rank() {
+        let listed = |scores: &[(u32, f64)]| {
+            let file = Rc::new(SourceFile::new("A.java", false, "a();\nb();\nc();\nd();\ne();\nf();\n}\n"));
+            let line = |&(line, score): &(u32, f64)| SuspiciousLine {
+                path: "A.java".into(),
+                line,
+                method: "A.m()".into(),
+                score,
+                ef: 1,
+                ep: 0,
+                tied: 1,
+            };
+            let entry = Group { file, method: None, lines: scores.iter().map(line).collect() }.entry(1);
+            entry.lines().skip(1).filter_map(|line| line.rsplit(": ").next()).map(str::trim).collect::<String>()
+        };
+        assert_eq!(listed(&[(7, 1.0), (1, 0.1)]), "}a();");
+        assert_eq!(listed(&[(1, 1.0), (7, 1.0)]), "a();");
+        let tied = [1, 2, 3, 4, 5, 6].map(|line| (line, 0.5));
+        assert_eq!(listed(&tied[..5]), "a();b();c();d();e();");
+        assert_eq!(listed(&tied), "a();b();c();d();0.500 and 2 more of its lines");
     }
 }

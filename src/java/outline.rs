@@ -239,8 +239,14 @@ impl<'a> Reader<'a> {
         self.source.get(node.child_by_field_name(name)?.byte_range())
     }
 
+    /// With spaces only around a wildcard's bound, as in `List<? super T>`.
     fn compact(&self, node: Node) -> String {
-        super::tokens(self.source.get(node.byte_range()).unwrap_or_default()).concat()
+        let tokens = super::tokens(self.source.get(node.byte_range()).unwrap_or_default());
+        let spaced = |token: &str| match token {
+            "super" | "extends" => format!(" {token} "),
+            _ => token.to_owned(),
+        };
+        tokens.iter().map(|token| spaced(token)).collect()
     }
 }
 
@@ -267,7 +273,7 @@ class Outer extends Base<T> implements x.Y, Z {
     static { left = 1; }
     /** Doc. */
     @Override
-    void run(final Map<K, V> map, int flags[], String... rest) {
+    void run(final Map<K, ? super  V> map, int flags[], String... rest) {
         if (left > 0) new Thread(new Runnable() { public void run() { go(1, 2); } });
     }
     enum Inner { ONE { int size() { return 1; } }; Inner() {} abstract int size(); }
@@ -276,7 +282,7 @@ class Outer extends Base<T> implements x.Y, Z {
     #[test]
     fn methods_are_found_with_their_classes_and_parameters() {
         let labels: Vec<String> = methods(SOURCE).iter().map(Method::label).collect();
-        let run = "Outer.run(Map<K,V>, int[], String...)";
+        let run = "Outer.run(Map<K,? super V>, int[], String...)";
         assert_eq!(
             labels,
             ["Outer.<clinit>()", run, "Outer.Inner.size()", "Outer.Inner.<init>()", "Outer.Inner.size()"]

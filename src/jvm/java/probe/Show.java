@@ -138,6 +138,8 @@ final class Show {
             fields.addAll(Arrays.asList(owner.getDeclaredFields()));
         }
         fields.removeIf(field -> field.isSynthetic() || Modifier.isStatic(field.getModifiers()));
+        // A cached identity hash would make the whole object vary from run to run.
+        fields.removeIf(field -> field.getName().equals("hashCode"));
         return fields;
     }
 
