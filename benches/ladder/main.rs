@@ -1,9 +1,9 @@
 //! The two runners side by side on real Defects4J. `docs/performance.md` has the method.
 //!
-//!     cargo bench --bench ladder -- FILE [agreement] [speed] [flat] [BUG...]
+//!     cargo bench --bench ladder -- FILE [agreement] [own] [speed] [flat] [BUG...]
 //!
 //! FILE is JSON Lines with `bug_id`, `patch`, and the `rung` and `status` at which the patch stops.
-//! With no part named, all three run; with no bug named, all of the file's.
+//! With no part named, all four run; with no bug named, all of the file's.
 
 mod by_hand;
 mod own;
@@ -44,7 +44,7 @@ fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 fn main() -> ExitCode {
     let words: Vec<String> = env::args().skip(1).filter(|word| word != "--bench").collect();
     let Some((file, rest)) = words.split_first() else {
-        eprintln!("usage: cargo bench --bench ladder -- FILE [agreement] [speed] [flat] [BUG...]");
+        eprintln!("usage: cargo bench --bench ladder -- FILE [agreement] [own] [speed] [flat] [BUG...]");
         return ExitCode::from(2);
     };
     let (bugs, parts): (Vec<&String>, Vec<&String>) = rest.iter().partition(|word| word.contains('-'));
@@ -56,13 +56,18 @@ fn main() -> ExitCode {
             cases.entry(case.bug_id.clone()).or_default().push(case);
         }
     }
+    let is_part = |word: &str| ["agreement", "own", "speed", "flat"].contains(&word);
+    if let Some(word) = rest.iter().find(|word| !is_part(word) && !cases.contains_key(*word)) {
+        eprintln!("{word} is neither a part of the benchmark nor a bug with patches for it in {file}");
+        return ExitCode::from(2);
+    }
 
     let scratch = tempfile::tempdir().expect("a temporary folder");
     let mut differences = 0;
     if wants("agreement") || wants("speed") {
         differences = compare(scratch.path(), &cases, wants("agreement"), wants("speed"));
     }
-    if wants("agreement") {
+    if wants("own") {
         println!("\nOur own patches");
         let own = own::cases();
         let runs = ["warm", "plain"].map(|runner| tried::run(scratch.path(), runner, own::BUG, &own));
