@@ -53,7 +53,8 @@ pub fn choose(
         if lines.is_empty() && not_run > NOT_RUN {
             continue;
         }
-        let is_huge = located.method().bytes.len() > room / 2;
+        // Only the best method may take more than half of the room before the others have had their turn.
+        let is_huge = place > 0 && located.method().bytes.len() > room / 2;
         let is_whole = !is_huge
             && ((place < DOCUMENTED && excerpts.add_method(located, Javadoc::Whole))
                 || excerpts.add_method(located, Javadoc::Summary));
@@ -106,5 +107,38 @@ fn add_disclosed(fix: &FixPlace, level: FaultLocation, candidates: &[Candidate],
         .filter(|method| is_told(&method.file.path))
     {
         excerpts.add_method(&method, Javadoc::Summary);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::rc::Rc;
+
+    use super::*;
+    use crate::context::sources::SourceFile;
+
+    /// What becomes of a method of 1,300 bytes, at `place` among ten of 140: whether it is whole, or in part.
+    fn fate(place: usize, bytes: usize) -> (bool, bool) {
+        let method = |name: &str, lines| format!("void {name}() {{\n{}}}\n", "    count++;\n".repeat(lines));
+        let mut methods: Vec<String> = (0..10).map(|n| method(&format!("m{n}"), 10)).collect();
+        methods.insert(place, method("huge", 100));
+        let file = Rc::new(SourceFile::new("A.java", false, &format!("class A {{\n{}}}\n", methods.concat())));
+        let candidates: Vec<Candidate> = file
+            .methods()
+            .map(|located| {
+                let lines = BTreeSet::from([located.method().first_line + 1]);
+                Candidate { located, score: 0.0, reasons: Vec::new(), lines }
+            })
+            .collect();
+        let (shared, key) = (choose(&[], &candidates, None, None, bytes), candidates[place].located.key());
+        assert!(shared.text.len() <= bytes);
+        (shared.whole.contains(&key), shared.in_part.contains(&key))
+    }
+
+    #[test]
+    fn only_the_best_method_may_crowd_the_others_out() {
+        assert_eq!(fate(0, 2000), (true, false));
+        assert_eq!(fate(1, 2000), (false, true));
+        assert_eq!(fate(0, 1000), (false, true));
     }
 }

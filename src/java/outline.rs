@@ -39,6 +39,8 @@ pub struct Field {
 pub struct Method {
     /// The binary name of the nearest named class.
     pub class: String,
+    /// The enum constant or the field in whose anonymous class it stands.
+    pub holder: Option<String>,
     /// `<init>` for a constructor, `<clinit>` for a static initialiser and `<block>` for an instance initialiser.
     pub name: String,
     /// The types as written, without white space.
@@ -70,10 +72,11 @@ impl Method {
         if self.name == "<init>" { simple_name(&self.class) } else { &self.name }
     }
 
-    /// Such as `Outer.Inner.parse(String, int)`.
+    /// Such as `Outer.Inner.parse(String, int)`, or `Sign.MINUS.apply(int)` in an enum constant's body.
     pub fn label(&self) -> String {
         let class = self.class.rsplit('.').next().unwrap_or_default().replace('$', ".");
-        format!("{class}.{}({})", self.name, self.parameters.join(", "))
+        let holder = self.holder.as_ref().map(|holder| format!(".{holder}")).unwrap_or_default();
+        format!("{class}{holder}.{}({})", self.name, self.parameters.join(", "))
     }
 
     pub fn holds(&self, line: u32) -> bool {
@@ -179,8 +182,12 @@ impl<'a> Reader<'a> {
         let parameters = node.child_by_field_name("parameters").map(children).unwrap_or_default();
         let doc = node.prev_sibling().filter(|before| before.kind() == "block_comment");
         let body = if name == "<clinit>" || name == "<block>" { Some(node) } else { node.child_by_field_name("body") };
+        let holder = std::iter::successors(node.parent(), Node::parent)
+            .find(|outer| matches!(outer.kind(), "enum_constant" | "variable_declarator"))
+            .and_then(|outer| self.field(outer, "name"));
         let mut method = Method {
             class,
+            holder: holder.map(String::from),
             name: name.to_string(),
             parameters: parameters.into_iter().filter_map(|parameter| self.parameter_type(parameter)).collect(),
             first_line: first_line(node),
@@ -285,7 +292,7 @@ class Outer extends Base<T> implements x.Y, Z {
         let run = "Outer.run(Map<K,? super V>, int[], String...)";
         assert_eq!(
             labels,
-            ["Outer.<clinit>()", run, "Outer.Inner.size()", "Outer.Inner.<init>()", "Outer.Inner.size()"]
+            ["Outer.<clinit>()", run, "Outer.Inner.ONE.size()", "Outer.Inner.<init>()", "Outer.Inner.size()"]
         );
     }
 

@@ -30,6 +30,10 @@ pub struct Row {
 }
 
 impl Row {
+    pub fn heading(text: impl AsRef<str>) -> Self {
+        Self { shade: Some(Ink::Selection), ..Self::default().bold(text, Ink::Accent) }
+    }
+
     pub fn of(text: impl AsRef<str>, ink: Ink) -> Self {
         Self::default().with(text, ink)
     }
@@ -172,7 +176,7 @@ impl Doc {
     /// Returns its row.
     pub fn heading(&mut self, text: impl AsRef<str>) -> usize {
         self.gap();
-        self.push(Row { shade: Some(Ink::Selection), ..Row::default().bold(text, Ink::Accent) });
+        self.push(Row::heading(text));
         self.rows.len() - 1
     }
 }

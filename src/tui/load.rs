@@ -72,6 +72,8 @@ pub struct Detail {
     pub earlier_patch: Option<String>,
     /// How many of the prompt pane's rows come from files; the live ones follow.
     pub prompt_rows: usize,
+    /// The row that heads the last of `messages`.
+    pub last_heading: usize,
 }
 
 /// What a reviewer needs of a candidate, beside its diff and the developer's.
@@ -153,9 +155,10 @@ impl Reading<'_> {
             patch: None,
             earlier_patch: None,
             prompt_rows: 0,
+            last_heading: 0,
         };
         let prompt = or_error(self.fill(&mut detail));
-        detail.prompt_rows = prompt.rows.len();
+        (detail.prompt_rows, detail.last_heading) = (prompt.rows.len(), prompt.anchor);
         let diff = match (&detail.patch_file, &detail.receipt, spot) {
             (Some(path), ..) => or_error(self.diff(spot.bug(), path, reach, &Blindfold::new(&[]))),
             (None, Some(receipt), _) => note(&format!("No patch was applied: {}.", receipt.apply_status)),

@@ -134,6 +134,19 @@ fn a_held_round_is_sent_edited_or_answered() {
 }
 
 #[test]
+fn a_held_message_is_shown_once() {
+    let fixture = experiment();
+    let key = trial("Lang-10", "vanilla").round(1, 1);
+    let messages = [Message { role: Role::User, content: "Fix it.".into() }];
+    fixture.folder.write_json(&paths::prompt(&key), &messages).unwrap();
+    fixture.beat(EngineState::Running, vec![activity(&key, Stage::Step { draft: "Fix it.".into() })]);
+    let mut desk = Desk::open(&fixture, Screen::Run, "first");
+    desk.shows("Held by step mode");
+    desk.hides("First prompt");
+    assert_eq!(desk.state.pager(Pane::Prompt).doc.rows.len(), 2);
+}
+
+#[test]
 fn y_copies_the_prompt_the_patch_or_the_commands() {
     let fixture = experiment();
     let mut desk = Desk::open(&fixture, Screen::Run, "first");

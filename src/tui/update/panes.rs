@@ -119,15 +119,21 @@ fn receipt_pane(state: &State, detail: &Detail) -> Doc {
     }
 }
 
-/// Adds to the prompt pane what is in no file yet: a held draft, or the reply as it streams in.
+/// Adds to the prompt pane what is in no file yet: that the last message is held, or the reply as it streams in.
 fn live_prompt(state: &mut State, detail: &Detail) {
+    const HELD: &str = "Held by step mode: not sent yet";
     let mut doc = std::mem::take(&mut state.pager(Pane::Prompt).doc);
     doc.rows.truncate(detail.prompt_rows);
     doc.title = prompt_title(state, detail);
     let work = detail.spot.activity(&state.board).filter(|_| detail.reply.is_none());
     match work.map(|work| (work, &work.stage)) {
+        Some((_, Stage::Step { .. })) if !detail.messages.is_empty() => {
+            if let Some(heading) = doc.rows.get_mut(detail.last_heading) {
+                *heading = Row::heading(HELD);
+            }
+        }
         Some((_, Stage::Step { draft })) => {
-            doc.anchor = doc.heading("Held by step mode: not sent yet");
+            doc.anchor = doc.heading(HELD);
             prompt::markdown(&mut doc, draft, None);
         }
         Some((work, Stage::Calling)) if !work.reply.is_empty() => {
