@@ -39,8 +39,8 @@ pub struct Field {
 pub struct Method {
     /// The binary name of the nearest named class.
     pub class: String,
-    /// The enum constant or the field in whose anonymous class it stands.
-    pub holder: Option<String>,
+    /// The classes around it as the source spells them, and any enum constant or field whose body holds it.
+    owner: String,
     /// `<init>` for a constructor, `<clinit>` for a static initialiser and `<block>` for an instance initialiser.
     pub name: String,
     /// The types as written, without white space.
@@ -74,9 +74,7 @@ impl Method {
 
     /// Such as `Outer.Inner.parse(String, int)`, or `Sign.MINUS.apply(int)` in an enum constant's body.
     pub fn label(&self) -> String {
-        let class = self.class.rsplit('.').next().unwrap_or_default().replace('$', ".");
-        let holder = self.holder.as_ref().map(|holder| format!(".{holder}")).unwrap_or_default();
-        format!("{class}{holder}.{}({})", self.name, self.parameters.join(", "))
+        format!("{}.{}({})", self.owner, self.name, self.parameters.join(", "))
     }
 
     pub fn holds(&self, line: u32) -> bool {
@@ -182,12 +180,15 @@ impl<'a> Reader<'a> {
         let parameters = node.child_by_field_name("parameters").map(children).unwrap_or_default();
         let doc = node.prev_sibling().filter(|before| before.kind() == "block_comment");
         let body = if name == "<clinit>" || name == "<block>" { Some(node) } else { node.child_by_field_name("body") };
-        let holder = std::iter::successors(node.parent(), Node::parent)
-            .find(|outer| matches!(outer.kind(), "enum_constant" | "variable_declarator"))
-            .and_then(|outer| self.field(outer, "name"));
+        let outers = std::iter::successors(node.parent(), Node::parent);
+        let mut owners: Vec<&str> = outers
+            .filter(|outer| outer.kind() != "method_invocation")
+            .filter_map(|outer| self.field(outer, "name"))
+            .collect();
+        owners.reverse();
         let mut method = Method {
             class,
-            holder: holder.map(String::from),
+            owner: owners.join("."),
             name: name.to_string(),
             parameters: parameters.into_iter().filter_map(|parameter| self.parameter_type(parameter)).collect(),
             first_line: first_line(node),
@@ -294,6 +295,12 @@ class Outer extends Base<T> implements x.Y, Z {
             labels,
             ["Outer.<clinit>()", run, "Outer.Inner.ONE.size()", "Outer.Inner.<init>()", "Outer.Inner.size()"]
         );
+    }
+
+    #[test]
+    fn a_label_spells_names_as_the_source_does() {
+        let source = "class $A$B { static Runnable TASK = new Runnable() { public void run() {} }; }";
+        assert_eq!(methods(source)[0].label(), "$A$B.TASK.run()");
     }
 
     #[test]

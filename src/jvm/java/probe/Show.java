@@ -163,7 +163,8 @@ final class Show {
             return name(type.getComponentType()) + "[]";
         }
         String name = type.getName().replaceAll("(\\$\\$Lambda|\\$Proxy|\\$\\$Enhancer|\\$MockitoMock).*", "$1");
-        return name.substring(name.lastIndexOf('.') + 1);
+        // A named inner class goes without its outer ones, which would take the room of the values.
+        return name.substring(name.lastIndexOf('.') + 1).replaceFirst("^.*\\w\\$(?=[A-Z]\\w*$)", "");
     }
 
     /** A long text keeps both its ends. */
