@@ -4,6 +4,7 @@ use crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 
 use super::*;
 use crate::board::fixture::activity;
+use crate::tui::layout::Pane;
 
 fn posted(requests: Vec<Request>) -> Option<Effect> {
     Some(Effect::Write(Write::Post(requests)))
