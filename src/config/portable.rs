@@ -39,8 +39,12 @@ fn make_portable(model: &mut ModelSettings, dir: &Path) {
 }
 
 fn shorten(path: &Path, dir: &Path) -> PathBuf {
+    // Every machine has these, and a sandbox's command needs them.
+    let is_common = ["/", "/bin", "/dev", "/etc", "/lib", "/lib64", "/proc", "/run", "/sys", "/tmp", "/usr", "/var"]
+        .iter()
+        .any(|common| path == Path::new(common));
     match path.strip_prefix(dir) {
-        _ if path.is_relative() => path.to_owned(),
+        _ if path.is_relative() || is_common => path.to_owned(),
         Ok(inside) if inside.is_relative() => Path::new(".").join(inside).components().collect(),
         _ => Path::new("…").join(path.file_name().unwrap_or_default()),
     }
@@ -83,5 +87,12 @@ mod tests {
         let json = serde_json::to_string(&portable).unwrap();
         assert!(!json.contains("hush") && json.contains("./mine.md") && json.contains(r#""-m","x""#), "{json}");
         assert_eq!(portable.portable(dir), portable);
+    }
+
+    #[test]
+    fn folders_that_every_machine_has_stay() {
+        let mut command = ["bwrap", "--ro-bind", "/", "/", "--tmpfs", "/tmp", "--bind=/tmp/hush/box"].map(String::from);
+        shorten_command(&mut command, Path::new("/home/hush/exp"));
+        assert_eq!(command.join(" "), "bwrap --ro-bind / / --tmpfs /tmp --bind=…/box");
     }
 }

@@ -99,6 +99,7 @@ impl fmt::Display for Cell {
             Self::P(p) if p < 0.0001 => f.write_str("<0.0001"),
             Self::P(p) => write!(f, "{p:.4}"),
             Self::Kappa(Some(kappa)) => write!(f, "{kappa:.3}"),
+            Self::Dollars(dollars) if format!("{dollars:.2}").parse() == Ok(dollars) => write!(f, "${dollars:.2}"),
             Self::Dollars(dollars) => write!(f, "${dollars}"),
             Self::Share(None) | Self::ShareRange(None) | Self::Kappa(None) => f.write_str("n/a"),
         }

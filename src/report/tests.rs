@@ -156,7 +156,7 @@ fn samples_give_pass_at_k_and_share_one_budget() {
         ["Lang-2 vanilla 1 1 0–1 1 100.0% 0.0–100.0%", "Lang-2 vanilla 1 1 0–1 2 n/a n/a"]
     );
     assert_eq!(rows(&fixture, "rounds")[1..], ["2 vanilla 0 0", "3 vanilla 1 0", "4 vanilla 1 0", "5 vanilla 1 1"]);
-    assert_eq!(rows(&fixture, "dollars")[4..6], ["$0.25 vanilla 0 0", "$0.3 vanilla 1 0"]);
+    assert_eq!(rows(&fixture, "dollars")[4..6], ["$0.25 vanilla 0 0", "$0.30 vanilla 1 0"]);
     assert_eq!(rows(&fixture, "tokens")[3..5], ["8000 vanilla 0 0", "10000 vanilla 1 0"]);
 }
 
