@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench cockpit [-- BUGS...]`. Each bug has 3 arms × 5 rounds; the default is 854 and 8540 bugs.
 
-#[path = "../tests/support/pty.rs"]
+#[path = "../tests/it/support/pty.rs"]
 mod pty;
 
 use std::fs::{self, File};

@@ -1,47 +1,27 @@
 //! patchdeck: a terminal cockpit for experiments in repairing Java bugs with language models.
 //!
-//! `docs/architecture.md` describes the layers; `tests/layers.rs` enforces them.
+//! `docs/architecture.md` describes the layers; `tests/it/layers.rs` enforces them.
 
 mod board;
-
 mod cli;
-
 mod config;
-
 mod context;
-
 mod engine;
-
 mod failure;
-
 mod java;
-
 mod jvm;
-
 mod ladder;
-
 mod llm;
-
 mod patch;
-
 mod process;
-
 mod prompt;
-
 mod record;
-
 mod report;
-
 mod review;
-
 mod stats;
-
 mod store;
-
 mod subject;
-
 mod text;
-
 mod tui;
 
 fn main() -> std::process::ExitCode {

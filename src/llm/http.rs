@@ -62,6 +62,8 @@ impl Server {
             value.set_sensitive(true);
             headers.insert(name, value);
         }
+        // An earlier client may have installed it already.
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let mut client = Client::builder()
             .user_agent(concat!("patchdeck/", env!("CARGO_PKG_VERSION")))
             .default_headers(headers)

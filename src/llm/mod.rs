@@ -104,7 +104,7 @@ fn derive_seed(seed: u64, key: &RoundKey) -> u64 {
 }
 
 #[cfg(test)]
-#[path = "../../tests/support/model.rs"]
+#[path = "../../tests/it/support/model.rs"]
 pub mod loopback;
 #[cfg(test)]
 mod tests;

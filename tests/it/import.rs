@@ -1,10 +1,8 @@
 //! `import`, with real javac and JUnit.
 
-#[path = "support/tiny.rs"]
-mod tiny;
-
 use serde_json::{Value, json};
-use tiny::{Tiny, reply, said};
+
+use crate::support::tiny::{Tiny, reply, said};
 
 fn import(tiny: &Tiny, name: &str, options: &[&str], code: i32) -> String {
     said(&tiny.command("import").arg(tiny.dir.join(name)).args(options).output().unwrap(), code)

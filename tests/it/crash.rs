@@ -2,20 +2,16 @@
 
 #![cfg(target_os = "linux")]
 
-#[path = "support/model.rs"]
-mod model;
-#[path = "support/tiny.rs"]
-mod tiny;
-
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use model::{ModelServer, Response};
 use serde_json::Value;
-use tiny::{Running, Tiny, bug_of, files, reply, wait_until};
+
+use crate::support::model::{ModelServer, Response};
+use crate::support::tiny::{Running, Tiny, bug_of, files, reply, wait_until};
 
 /// What must not depend on how often a run was killed.
 const OUTCOME: &str = "bug_id arm sample attempt round seed prompt_hash patch_hash input_tokens apply_status \

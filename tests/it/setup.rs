@@ -1,17 +1,12 @@
 //! `init` and `doctor`.
 
-#[path = "support/model.rs"]
-mod model;
-#[path = "support/tiny.rs"]
-mod tiny;
-
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
-use model::{ModelServer, Response};
-use tiny::{Tiny, said};
+use crate::support::model::{ModelServer, Response};
+use crate::support::tiny::{Tiny, said};
 
 /// The binary, on a machine whose PATH is `bin` alone.
 fn patchdeck(top: &Path, words: &str) -> Command {

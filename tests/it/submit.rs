@@ -1,10 +1,5 @@
 //! `submit`: its script under stand-ins for Slurm's commands, and on a real Slurm of one node.
 
-#[path = "support/model.rs"]
-mod model;
-#[path = "support/tiny.rs"]
-mod tiny;
-
 use std::fs;
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
@@ -13,9 +8,10 @@ use std::process::{Child, Command};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use model::{ModelServer, Response};
 use rustix::process::{Pid, Signal, kill_process};
-use tiny::{Running, Tiny, bug_of, files, reply, said, wait_until};
+
+use crate::support::model::{ModelServer, Response};
+use crate::support::tiny::{Running, Tiny, bug_of, files, reply, said, wait_until};
 
 /// Two bugs, and a model that fails in round 1 and, until it is released, never answers in round 2.
 struct Lab {
@@ -141,7 +137,7 @@ fn what_cannot_run_is_not_submitted() {
     assert!(refused.contains("no such partition") && refused.contains("sbatch failed"), "{refused}");
 }
 
-/// A cluster of `tests/support/slurm-node`, which ends with the test.
+/// A cluster of `tests/it/support/slurm-node`, which ends with the test.
 struct Slurm {
     node: Child,
     dir: tempfile::TempDir,
@@ -152,7 +148,7 @@ impl Slurm {
         let dir = tempfile::tempdir().unwrap();
         let free = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         let ports = free.map(|listener| listener.local_addr().unwrap().port().to_string());
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/slurm-node");
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/support/slurm-node");
         let mut slurm = Self { node: Command::new(script).arg(dir.path()).args(ports).spawn().unwrap(), dir };
         wait_until("Slurm is up", || {
             assert_eq!(slurm.node.try_wait().unwrap(), None, "Slurm did not start");

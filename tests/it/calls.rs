@@ -1,17 +1,13 @@
 //! Whole runs against a loopback model: limits, pauses, replay, changed settings and keys.
 
-#[path = "support/model.rs"]
-mod model;
-#[path = "support/tiny.rs"]
-mod tiny;
-
 use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use model::{INPUT_TOKENS, ModelServer, OUTPUT_TOKENS, Request, Response};
 use serde_json::Value;
-use tiny::{Running, Tiny, bug_of, files, reply, said, wait_until};
+
+use crate::support::model::{INPUT_TOKENS, ModelServer, OUTPUT_TOKENS, Request, Response};
+use crate::support::tiny::{Running, Tiny, bug_of, files, reply, said, wait_until};
 
 const KEY: &str = "sk-test-4f9a1c77e2b05d38";
 const KEY_SETTING: &str = "api_key_env = 'FARM_CREDENTIAL'\n";

@@ -1,13 +1,10 @@
 //! What the machine can do to a run, and what patched code can do to the machine.
 
-#[path = "support/tiny.rs"]
-mod tiny;
-
 use std::fs;
 use std::net::TcpListener;
 use std::process::Command;
 
-use tiny::{Tiny, files, reply, said};
+use crate::support::tiny::{Tiny, files, reply, said};
 
 /// One bug, whose rounds give its method these bodies.
 fn scripted(settings: &str, bodies: &[&str]) -> Tiny {

@@ -1,7 +1,7 @@
 //! A model server on loopback. It speaks each provider's format, chosen by the request's path, and
 //! fails in whatever way it is told to.
 
-#![allow(dead_code, reason = "each test file uses its own part of this")]
+#![allow(dead_code, reason = "the unit tests and the integration tests each use their own part of this")]
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};

@@ -1,14 +1,12 @@
 //! The demo on a real server that speaks Chat Completions. `docs/models.md` says how to start one.
 
-#[path = "support/tiny.rs"]
-mod tiny;
-
 use std::process::Command;
 use std::{env, fs};
 
 use serde_json::Value;
-use tiny::{files, said};
 use toml::Table;
+
+use crate::support::tiny::{files, said};
 
 #[test]
 #[ignore = "needs a model server, named in PATCHDECK_TEST_BASE_URL"]

@@ -1,15 +1,13 @@
 //! `verify`, `export` and `report` on a folder that the first release wrote, and that every later
 //! one must open. Never write `fixtures/format-1` again: a new format gets a fixture beside it.
 
-#[path = "support/tiny.rs"]
-mod tiny;
-
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Value, json};
-use tiny::{Tiny, files, said};
+
+use crate::support::tiny::{self, Tiny, files, said};
 
 const KEY: &str = "sk-test-0123456789abcdef";
 const FAILED: &str = "receipts/Demo-1/vanilla.s1.a1.r1.json";

@@ -1,21 +1,15 @@
 //! The cockpit of the real binary in a terminal, with a real engine, javac and JUnit behind it.
 
-#[path = "support/model.rs"]
-mod model;
-#[path = "support/pty.rs"]
-mod pty;
-#[path = "support/tiny.rs"]
-mod tiny;
-
 use std::process::Command;
 use std::sync::{Mutex, mpsc};
 
 use base64::Engine;
-use model::{ModelServer, Response};
-use pty::Pty;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
-use tiny::{Tiny, reply, wait_until};
+
+use crate::support::model::{ModelServer, Response};
+use crate::support::pty::Pty;
+use crate::support::tiny::{Tiny, reply, wait_until};
 
 fn status(tiny: &Tiny) -> Value {
     serde_json::from_str(&tiny.expect("status --json", 0)).unwrap()

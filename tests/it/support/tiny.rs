@@ -1,7 +1,5 @@
 //! The smallest experiment that runs real javac and JUnit: one class, and a one-line bug for each of its methods.
 
-#![allow(dead_code, reason = "each test file uses its own part of this")]
-
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};

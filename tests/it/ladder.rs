@@ -1,15 +1,13 @@
 //! The ladder cannot be fooled, and says the same on both runners and both subjects.
 
-#[path = "support/tiny.rs"]
-mod tiny;
-
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
-use tiny::Tiny;
+
+use crate::support::tiny::{self, Tiny};
 
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
 const CALC: &str = "src/main/java/calc/Calc.java";

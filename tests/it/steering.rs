@@ -1,16 +1,12 @@
 //! `pause`, `resume`, `stop` and `retry`, on a run whose model is a server on loopback.
 
-#[path = "support/model.rs"]
-mod model;
-#[path = "support/tiny.rs"]
-mod tiny;
-
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use model::{ModelServer, Response};
 use serde_json::Value;
-use tiny::{Running, Tiny, wait_until};
+
+use crate::support::model::{ModelServer, Response};
+use crate::support::tiny::{self, Running, Tiny, wait_until};
 
 #[test]
 fn a_run_is_paused_stopped_resumed_and_retried() {

@@ -1,0 +1,18 @@
+//! The tests that run the real binary: one module for each topic.
+
+mod apply;
+mod arms;
+mod audit;
+mod calls;
+mod cockpit;
+mod crash;
+mod demo;
+mod import;
+mod ladder;
+mod layers;
+mod machine;
+mod real_model;
+mod setup;
+mod steering;
+mod submit;
+mod support;
