@@ -126,5 +126,14 @@ impl Fixture {
 
 pub fn activity(key: &RoundKey, stage: Stage) -> Activity {
     let (bug_id, round) = (key.bug_id.clone(), Some(key.clone()));
-    Activity { bug_id, round, control: None, stage, reply: String::new(), rungs: Vec::new() }
+    Activity {
+        bug_id,
+        round,
+        control: None,
+        stage,
+        since: Timestamp::now(),
+        last_heard: None,
+        reply: String::new(),
+        rungs: Vec::new(),
+    }
 }

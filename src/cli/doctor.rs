@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use crate::config::{self, ModelSettings, Provider, Settings, SubjectKind};
 use crate::jvm::{Cache, Jars, Jdk, Toolchain};
 use crate::llm::Model;
-use crate::record::{BugId, Message, Role, TrialKey};
+use crate::record::{BugId, Message, TrialKey};
 use crate::subject::Subject;
 use crate::text::{clip, count, neutralise};
 use crate::{process, prompt};
@@ -178,7 +178,7 @@ fn try_model(settings: &ModelSettings, dir: &Path) -> Result<String> {
         return Ok("replies come from a folder".into());
     }
     let key = TrialKey { bug_id: BugId::new("doctor"), arm: String::new(), sample: 1 }.round(1, 1);
-    let messages = [Message { role: Role::User, content: "Reply with the one word: ready".into() }];
+    let messages = [Message::user("Reply with the one word: ready")];
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let name = settings.name.as_deref().unwrap_or(settings.provider.as_str());
     let reply = runtime

@@ -4,16 +4,22 @@ mod bugs;
 mod check;
 mod load;
 mod manifest;
+mod model;
 mod portable;
 mod resume;
 mod settings;
+mod subject;
 mod text_file;
+mod validation;
 
 pub use bugs::{find_bug, select_bugs};
 pub use load::{load, parse};
 pub use manifest::manifest;
+pub use model::*;
 pub use resume::check_resume;
 pub use settings::*;
+pub use subject::*;
+pub use validation::*;
 
 use std::collections::BTreeMap;
 

@@ -10,7 +10,7 @@ use tokio::task::{JoinSet, block_in_place};
 use tokio::time::sleep;
 
 use super::bug_task::BugTask;
-use super::caller::Caller;
+use super::calls::Caller;
 use super::shift::Duty;
 use super::{Experiment, Note, Shift};
 use crate::config::ValidationSettings;

@@ -1,9 +1,7 @@
 //! The engine: it takes bugs through their trials, and leaves a receipt for every round.
 
-mod budget;
 mod bug_task;
-mod caller;
-mod conversation;
+mod calls;
 mod dispatcher;
 mod experiment;
 mod judge;
@@ -16,7 +14,7 @@ mod shift;
 pub mod survey;
 mod trial;
 
-pub use budget::worst_case;
+pub use calls::worst_case;
 pub use dispatcher::{Ending, RunOptions, check, default_jobs, run};
 pub use experiment::Experiment;
 pub use one_off::{Submission, controls, prompt_for, revalidate, submit};

@@ -101,6 +101,8 @@ impl Pulse {
             round: round.cloned(),
             control: None,
             stage,
+            since: Timestamp::now(),
+            last_heard: None,
             reply: String::new(),
             rungs: Vec::new(),
         };

@@ -7,7 +7,7 @@ use tokio::task::block_in_place;
 use tokio::time::sleep;
 
 use super::Note;
-use super::caller::Refused;
+use super::calls::{Refused, as_earlier_answer};
 use super::dispatcher::{Engine, POLL};
 use super::judge::Round;
 use super::open_bug::OpenBug;
@@ -15,9 +15,8 @@ use super::progress::Attempt;
 use super::prompter::Prompter;
 use super::pulse::Work;
 use crate::llm::Progress;
-use crate::patch;
 use crate::record::{
-    EventKind, HaltCause, Message, Origin, PromptSection, Receipt, Reply, Request, Role, RoundKey, Stage, StepAction,
+    EventKind, HaltCause, Message, Origin, PromptSection, Receipt, Reply, Request, RoundKey, Stage, StepAction,
     TrialKey,
 };
 use crate::store::paths;
@@ -136,23 +135,15 @@ impl Trial {
         let arm = &self.key.arm;
         let first = self.prompter.first(arm)?;
         let Some(last) = history.last().filter(|_| shift.experiment.plan.settings.has_feedback(arm)) else {
-            return Ok(Draft {
-                messages: vec![Message { role: Role::User, content: first.text }],
-                sections: first.sections,
-            });
+            return Ok(Draft { messages: vec![Message::user(first.text)], sections: first.sections });
         };
         let path = paths::reply(&last.key());
         let reply: Reply = shift.folder().read_json(&path)?.with_context(|| format!("{path} is missing"))?;
-        let said = patch::without_thoughts(&reply.text);
         let mut messages = self.sent(&last.key())?;
-        // Some providers refuse an empty message.
-        messages.push(Message {
-            role: Role::Assistant,
-            content: if said.trim().is_empty() { "(no reply)".into() } else { said },
-        });
+        messages.push(as_earlier_answer(&reply));
         let bytes = messages[1..].iter().map(|message| message.content.len()).sum();
         let follow_up = self.prompter.follow_up(arm, history)?;
-        messages.push(Message { role: Role::User, content: follow_up.text });
+        messages.push(Message::user(follow_up.text));
         let earlier =
             PromptSection { name: "earlier_rounds".into(), source: "this trial".into(), bytes, oracle: false };
         Ok(Draft { messages, sections: [first.sections, vec![earlier], follow_up.sections].concat() })
@@ -192,6 +183,7 @@ impl Trial {
     async fn call(&self, key: &RoundKey, messages: Vec<Message>, work: &Work) -> Result<Reply, Refused> {
         let mut show = |progress| match progress {
             Progress::Text(text) => work.stream(&text),
+            Progress::Waiting(reason) => work.set_stage(Stage::Waiting { reason }),
             Progress::Backoff { until, reason } => {
                 self.engine.shift.tell(Note::Backoff { key, until, reason: &reason });
                 work.set_stage(Stage::Backoff { until, reason });

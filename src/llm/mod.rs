@@ -30,6 +30,8 @@ use secrets::Secrets;
 pub enum Progress {
     /// More of the reply, or of the reasoning before it.
     Text(String),
+    /// The call has not been sent yet. This says what it waits for.
+    Waiting(String),
     /// The call waits before its next try. The text so far is void.
     Backoff { until: Timestamp, reason: String },
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::http::Api;
 use super::loopback::{HTTP_PROVIDERS, INPUT_TOKENS, ModelServer, OUTPUT_TOKENS, Response};
 use super::*;
-use crate::record::{BugId, Origin, Role};
+use crate::record::{BugId, Origin};
 
 const KEY: &str = "sk-0123456789abcdefghijklmnop";
 
@@ -31,7 +31,7 @@ async fn ask_with(model: &Model, prompt: &str) -> (Result<Reply, Fault>, String)
             shown.push_str(&text);
         }
     };
-    let messages = [Message { role: Role::User, content: prompt.into() }];
+    let messages = [Message::user(prompt)];
     (model.ask(&round("vanilla", 1, 1, 1), &messages, &mut show).await, shown)
 }
 

@@ -16,11 +16,24 @@ pub struct Message {
     pub content: String,
 }
 
+impl Message {
+    pub fn user(content: impl Into<String>) -> Self {
+        Self { role: Role::User, content: content.into() }
+    }
+
+    pub fn assistant(content: impl Into<String>) -> Self {
+        Self { role: Role::Assistant, content: content.into() }
+    }
+}
+
 /// A round's `reply_file`. It is saved before it is validated, so it holds all that the receipt
 /// needs to know of the call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
     pub text: String,
+    /// What the model thought before it answered, where the provider sends that apart.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reasoning: String,
     pub origin: Origin,
     /// As sent; `None` where not sent. So are `temperature` and `seed`.
     pub model: Option<String>,
@@ -39,6 +52,7 @@ impl Reply {
     pub fn written(text: String, origin: Origin) -> Self {
         Self {
             text,
+            reasoning: String::new(),
             origin,
             model: None,
             temperature: None,

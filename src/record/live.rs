@@ -49,6 +49,12 @@ pub struct Activity {
     pub round: Option<RoundKey>,
     pub control: Option<ControlKind>,
     pub stage: Stage,
+    /// When the stage began. A rung's count of tests, and more of a reply, leave it as it is.
+    #[serde(default)]
+    pub since: Timestamp,
+    /// When the provider last sent anything, during a call.
+    #[serde(default)]
+    pub last_heard: Option<Timestamp>,
     /// The end of the reply, while it streams in.
     pub reply: String,
     /// The rungs climbed so far.
@@ -60,6 +66,10 @@ pub struct Activity {
 pub enum Stage {
     Checkout,
     Context,
+    /// Something else must end first. `reason` follows "waiting for": "a free slot of the model".
+    Waiting {
+        reason: String,
+    },
     /// Step mode holds the round before its call, until a [`Request::Step`] comes.
     Step {
         draft: String,
@@ -69,7 +79,7 @@ pub enum Stage {
         until: Timestamp,
         reason: String,
     },
-    /// The patch waits for its turn on the ladder.
+    /// The patch waits for a free workspace.
     Queued,
     /// `total` is 0 where it is not known.
     Climbing {
@@ -99,6 +109,11 @@ pub enum Request {
     Step { key: RoundKey, action: StepAction },
     /// A patch from the user's editor, outside any trial. It takes the next sample of `manual`.
     Patch { bug_id: BugId, text: String },
+    /// Breaks off a trial's call or rung. That is an error, and uses no round. A `Retry` posted after it takes the
+    /// round up again.
+    Cancel { trial: TrialKey },
+    /// Runs a bug's controls, unless the cache has them. The bug may have been added to the manifest just now.
+    Controls { bug_id: BugId },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -114,9 +129,9 @@ pub enum StepAction {
 impl Request {
     pub fn bug_id(&self) -> &BugId {
         match self {
-            Self::Retry { trial } => &trial.bug_id,
+            Self::Retry { trial } | Self::Cancel { trial } => &trial.bug_id,
             Self::Step { key, .. } => &key.bug_id,
-            Self::Patch { bug_id, .. } => bug_id,
+            Self::Patch { bug_id, .. } | Self::Controls { bug_id } => bug_id,
         }
     }
 }

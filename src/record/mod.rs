@@ -27,6 +27,7 @@ macro_rules! words {
 }
 pub(crate) use words;
 
+mod attempt;
 mod bug;
 mod call;
 mod context;

@@ -78,8 +78,17 @@ pub struct Receipt {
     pub rungs: Vec<RungRecord>,
     /// Why `plain` stood in for `warm`.
     pub runner_note: Option<String>,
-    /// Tests that fail on the fixed version too, and count against no patch.
+    /// The excused tests: they fail on the fixed version too, and count against no patch.
     pub environment_failures: Vec<TestId>,
+    /// The excused tests that run a line which this patch changed. They might have caught it.
+    #[serde(default)]
+    pub excused_covering: Vec<TestId>,
+    /// Tests that failed in one run of this patch and passed in another.
+    #[serde(default)]
+    pub flaky_tests: Vec<TestId>,
+    /// A hash of all that the outcome depends on besides the patch. Null in receipts of release 1.
+    #[serde(default)]
+    pub fingerprint: Option<String>,
     pub fault_location: FaultLocation,
     pub prompt_sections: Vec<PromptSection>,
     /// How many of the oldest rounds were left out of the conversation to make it fit.
@@ -151,6 +160,9 @@ impl Receipt {
             rungs: Vec::new(),
             runner_note: None,
             environment_failures: Vec::new(),
+            excused_covering: Vec::new(),
+            flaky_tests: Vec::new(),
+            fingerprint: None,
             fault_location: FaultLocation::None,
             prompt_sections: Vec::new(),
             dropped_rounds: 0,

@@ -65,7 +65,7 @@ fn a_test_that_prints_without_end_fills_no_disk() {
 
 /// The `wrap` setting, word for word from the manual.
 fn documented_wrap() -> &'static str {
-    let page = include_str!("../docs/settings.md");
+    let page = include_str!("../../docs/settings.md");
     let block = page.split("```toml\n").find(|block| block.starts_with("[validation]\nwrap")).unwrap();
     block.split("```").next().unwrap()
 }

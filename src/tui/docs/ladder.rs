@@ -90,6 +90,7 @@ fn waiting(state: &State, work: &Activity) -> Option<Row> {
         Stage::Calling if state.canned_replies().is_some() => "reading the reply".to_owned(),
         Stage::Calling => "calling the model".to_owned(),
         Stage::Backoff { until, reason } => format!("calling again in {}: {reason}", state.countdown(*until)),
+        Stage::Waiting { reason } => format!("waiting for {reason}"),
         Stage::Queued => "waiting for the ladder".to_owned(),
         Stage::Climbing { .. } => return None,
     };

@@ -138,7 +138,7 @@ fn a_held_round_is_sent_edited_or_answered() {
 fn a_held_message_is_shown_once() {
     let fixture = experiment();
     let key = trial("Lang-10", "vanilla").round(1, 1);
-    let messages = [Message { role: Role::User, content: "Fix it.".into() }];
+    let messages = [Message::user("Fix it.")];
     fixture.folder.write_json(&paths::prompt(&key), &messages).unwrap();
     fixture.beat(EngineState::Running, vec![activity(&key, Stage::Step { draft: "Fix it.".into() })]);
     let mut desk = Desk::open(&fixture, Screen::Run, "first");

@@ -48,11 +48,10 @@ fn patch(condition: &str) -> Patch {
 }
 
 fn prompt(fixture: &Fixture, key: &RoundKey) {
-    let mut messages =
-        vec![Message { role: Role::User, content: format!("# Fix {}\nGuidance of {}.", key.bug_id, key.arm) }];
+    let mut messages = vec![Message::user(format!("# Fix {}\nGuidance of {}.", key.bug_id, key.arm))];
     for _ in 1..key.round {
-        messages.push(Message { role: Role::Assistant, content: "A patch.".into() });
-        messages.push(Message { role: Role::User, content: "Your patch compiled, but a trigger fails.".into() });
+        messages.push(Message::assistant("A patch."));
+        messages.push(Message::user("Your patch compiled, but a trigger fails."));
     }
     fixture.folder.write_json(&paths::prompt(key), &messages).unwrap();
 }

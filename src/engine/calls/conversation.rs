@@ -3,11 +3,19 @@
 //! A conversation is the first prompt, and then a reply and its feedback for each round. While it
 //! is too long, its oldest round goes. The first prompt and the latest round always stay.
 
-use crate::record::{Message, Role};
+use crate::patch;
+use crate::record::{Message, Reply, Role};
 use crate::text::estimate_tokens;
 
 /// What a chat template puts around one message, generously.
 const TOKENS_PER_MESSAGE: u64 = 16;
+
+/// A reply as later rounds send it back to the model.
+pub fn as_earlier_answer(reply: &Reply) -> Message {
+    let said = patch::without_thoughts(&reply.text);
+    // Some providers refuse an empty message.
+    Message::assistant(if said.trim().is_empty() { "(no reply)".into() } else { said })
+}
 
 pub struct Conversation(Vec<Message>);
 

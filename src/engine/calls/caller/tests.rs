@@ -56,7 +56,7 @@ async fn each_provider_gets_through_faults_and_pays_the_worst_case_for_a_lost_tr
         let bench = Bench::new(&(server.settings(provider) + "max_output_tokens = 100"));
         let mut waits = 0;
         let mut count = |progress| waits += u32::from(matches!(progress, Progress::Backoff { .. }));
-        let messages = vec![Message { role: Role::User, content: "four".into() }];
+        let messages = vec![Message::user("four")];
         let reply = bench.engine("a").call(&key(1, 1), messages, &mut count).await.unwrap();
         assert_eq!((reply.text.as_str(), reply.call.as_ref().unwrap().failed_tries, waits), ("whole", 3, 3));
         assert_eq!(bench.folder.read_json(&paths::reply(&key(1, 1))).unwrap(), Some(reply));
