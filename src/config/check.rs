@@ -42,6 +42,11 @@ pub fn problems(settings: &Settings) -> Vec<Problem> {
     if let Some(model) = &settings.model {
         check.table(&["model"]).model(model);
     }
+    check.table(&["models"]).names("a model", &[], settings.models.keys());
+    for (name, model) in &settings.models {
+        check.table(&["models"]).require(!name.contains('+'), name, "a model's name must not hold a `+`");
+        check.table(&["models", name]).model(model);
+    }
     for (name, arm) in &settings.arm {
         check.table(&["arm", name]).range("context_tokens", arm.context_tokens, 0..=10_000_000);
         if let Some(model) = &arm.model {
@@ -100,7 +105,7 @@ impl Check {
             self.require(!settings.arms[..at].contains(arm), "arms", format_args!("`arms` has `{arm}` twice"));
             if arm == MANUAL_ARM {
                 self.require(false, "arms", &reserved);
-            } else if !known.contains(&arm.as_str()) {
+            } else if !settings.defines(settings.base_arm(arm)) {
                 let hint = closest(arm, known.iter().copied()).map_or_else(
                     || format!("choose from {}, or define it in [arm.NAME]", known.join(", ")),
                     |guess| format!("did you mean `{guess}`? An arm of your own is defined in [arm.NAME]"),
@@ -132,6 +137,7 @@ impl Check {
         self.range("timeout", model.timeout, SECONDS);
         self.range("idle_timeout", model.idle_timeout, SECONDS);
         self.range("retries", model.retries, 0..=1000);
+        self.range("concurrency", model.concurrency, 1..=1024);
         let priced = if model.input_price.is_some() { "input_price" } else { "output_price" };
         let paired = model.input_price.is_some() == model.output_price.is_some();
         self.require(paired, priced, "`input_price` and `output_price` go together; set both");

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
+use serde::Deserialize;
 use serde_json::Value;
 use toml::de::DeTable;
 
-use super::{SETTINGS_FILE, Settings, UsageError, check, text_file};
+use super::{SETTINGS_FILE, Settings, UsageError, check, inherit, text_file};
 use crate::text::{clip, closest};
 
 /// The checked settings of the experiment in `dir`.
@@ -26,12 +27,17 @@ pub fn parse(text: &str) -> Result<Settings> {
     };
     let wrong =
         |error: toml::de::Error| UsageError(located(error.span().map(|span| span.start), &explain(&error, text)));
-    let settings: Settings = toml::from_str(text).map_err(wrong)?;
-    let problems = check::problems(&settings);
+    let mut table = DeTable::parse(text).map_err(wrong)?;
+    inherit::from_main_model(table.get_mut());
+    let mut settings = Settings::deserialize(toml::Deserializer::from(table.clone())).map_err(wrong)?;
+    let mut problems = check::problems(&settings);
+    if problems.is_empty() {
+        settings.expand_arms();
+        problems = check::problems(&settings);
+    }
     if problems.is_empty() {
         return Ok(settings);
     }
-    let table = DeTable::parse(text).map_err(wrong)?;
     let lines: Vec<String> =
         problems.iter().map(|problem| located(offset_of(table.get_ref(), &problem.path), &problem.message)).collect();
     Err(UsageError(lines.join("\n")).into())

@@ -1,7 +1,9 @@
 //! The user's settings and manifest.
 
+mod arms;
 mod bugs;
 mod check;
+mod inherit;
 mod load;
 mod manifest;
 mod model;
@@ -11,7 +13,9 @@ mod settings;
 mod subject;
 mod text_file;
 mod validation;
+mod warnings;
 
+pub use arms::BUILT_IN_ARMS;
 pub use bugs::{find_bug, select_bugs};
 pub use load::{load, parse};
 pub use manifest::manifest;
@@ -29,9 +33,6 @@ use crate::record::BugId;
 
 pub const SETTINGS_FILE: &str = "experiment.toml";
 pub const MANIFEST_FILE: &str = "manifest.csv";
-
-/// The arms that need no `[arm.NAME]`.
-pub const BUILT_IN_ARMS: [&str; 3] = ["vanilla", "ochiai", "diagnostic_advice"];
 
 /// Wrong usage or settings, as opposed to a job that could not be done. It ends in exit code 2.
 #[derive(Debug, thiserror::Error)]

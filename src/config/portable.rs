@@ -21,7 +21,7 @@ impl Settings {
             *path = shorten(path, dir);
         }
         shorten_command(&mut copy.validation.wrap, dir);
-        for model in copy.arm.values_mut().filter_map(|arm| arm.model.as_mut()).chain(&mut copy.model) {
+        for model in copy.all_models_mut() {
             make_portable(model, dir);
         }
         copy

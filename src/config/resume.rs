@@ -9,8 +9,17 @@ use super::{Plan, UsageError};
 use crate::text::clip;
 
 /// The settings of a model that have no bearing on what it replies.
-const FREE: [&str; 8] =
-    ["base_url", "api_key_env", "context_window", "input_price", "output_price", "timeout", "idle_timeout", "retries"];
+const FREE: [&str; 9] = [
+    "concurrency",
+    "base_url",
+    "api_key_env",
+    "context_window",
+    "input_price",
+    "output_price",
+    "timeout",
+    "idle_timeout",
+    "retries",
+];
 
 impl Plan {
     /// Keeps on record what the arms that have left `arms` were asked, since their rounds stay, and they may come back.

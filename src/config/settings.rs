@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use super::{ModelSettings, SubjectSettings, ValidationSettings};
@@ -19,6 +19,10 @@ pub struct Settings {
     /// A command to run when the run pauses itself or ends.
     pub notify: Vec<String>,
     pub model: Option<ModelSettings>,
+    /// Further models. Each takes from `[model]` the keys that it leaves out. Every arm runs on each, as `ARM+NAME`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(schema_with = "further_models_schema")]
+    pub models: BTreeMap<String, ModelSettings>,
     pub subject: SubjectSettings,
     pub prompt: PromptSettings,
     pub validation: ValidationSettings,
@@ -36,6 +40,7 @@ impl Default for Settings {
             fault_location: FaultLocation::None,
             notify: Vec::new(),
             model: None,
+            models: BTreeMap::new(),
             subject: SubjectSettings::default(),
             prompt: PromptSettings::default(),
             validation: ValidationSettings::default(),
@@ -51,10 +56,23 @@ impl Settings {
         self.arm.get(arm).and_then(|own| own.model.as_ref()).or(self.model.as_ref())
     }
 
+    /// Every model that the settings describe, whether or not an arm calls it.
+    pub fn all_models_mut(&mut self) -> impl Iterator<Item = &mut ModelSettings> {
+        let of_arms = self.arm.values_mut().filter_map(|arm| arm.model.as_mut());
+        self.model.iter_mut().chain(self.models.values_mut()).chain(of_arms)
+    }
+
     /// Whether an arm's later rounds hear of its earlier ones.
     pub fn has_feedback(&self, arm: &str) -> bool {
         self.arm.get(arm).and_then(|own| own.feedback).unwrap_or(true)
     }
+}
+
+/// As `[model]`, but no key is required.
+fn further_models_schema(generator: &mut SchemaGenerator) -> Schema {
+    let mut model = ModelSettings::json_schema(generator);
+    model.remove("required");
+    json_schema!({"type": "object", "additionalProperties": model})
 }
 
 words! {
