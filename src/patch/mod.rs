@@ -80,7 +80,19 @@ impl Refusal {
 pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_PATCH_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    if bytes.len() > MAX_PATCH_BYTES {
+        return Ok(bytes);
+    }
+    // A diff of sources in ISO-8859-1 keeps its bytes.
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(if is_malformed { bytes } else { text.into_owned().into_bytes() })
+}
+
+/// Whether a file of unknown kind has anything like a diff or a method in it.
+pub fn may_hold_edit(bytes: &[u8]) -> bool {
+    let text = text::decode(bytes);
+    let found = read::scan(&text);
+    !text.contains('\0') && (!found.edits.is_empty() || !found.listings.is_empty())
 }
 
 /// Works out what `reply` does to `tree`. An error is the machine's fault; a refusal is the reply's.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::tiny::{Tiny, reply, said};
+use crate::support::tiny::{Tiny, files, reply, said};
 
 fn import(tiny: &Tiny, name: &str, options: &[&str], code: i32) -> String {
     said(&tiny.command("import").arg(tiny.dir.join(name)).args(options).output().unwrap(), code)
@@ -80,4 +80,37 @@ fn what_holds_no_patches_is_wrong_usage() {
         assert!(import(&tiny, name, &[], 2).contains(why), "{name}");
     }
     assert!(import(&tiny, "empty.jsonl", &["--tool", "manual"], 2).contains("name of an arm"));
+}
+
+#[test]
+fn labels_become_verdicts_of_their_source_once() {
+    let tiny = Tiny::new(1, "");
+    let row = |code: &str, label: Value, source: Value| {
+        json!({"bug_id": "ant", "tool": "T", "patch": reply("ant", code), "label": label, "source": source}).to_string()
+    };
+    let rows = [
+        row("return 2 - 1;", json!("Correct"), json!("a study")),
+        row("return 3 - 2;", json!("overfitting"), Value::Null),
+        row("return 4 - 3;", json!("correct"), Value::Null),
+        row("return 4-3;", json!("plausible_only"), Value::Null),
+        row("return 5 - 4;", json!(1), Value::Null),
+        row("return 2;", json!("correct"), Value::Null),
+    ];
+    tiny.write("paper.jsonl", &rows.join("\n"));
+    let verdicts = || {
+        let read = |path| serde_json::from_slice::<Value>(&std::fs::read(path).unwrap()).unwrap();
+        let reviews = files(&tiny.dir.join("reviews")).into_iter().map(read);
+        let mut lines: Vec<_> = reviews.map(|review| format!("{} {}", review["reviewer"], review["verdict"])).collect();
+        lines.sort();
+        lines.join(", ").replace('"', "")
+    };
+
+    let first = import(&tiny, "paper.jsonl", &[], 0);
+    assert!(first.contains("line 5 is no verdict: `1` is not"), "{first}");
+    assert!(first.contains("line 6 is no verdict: its patch is not plausible"), "{first}");
+    assert_eq!(verdicts(), "a-study correct, paper incorrect, paper unsure");
+    assert!(std::fs::read_to_string(tiny.dir.join("results.csv")).unwrap().contains(",incorrect"));
+
+    import(&tiny, "paper.jsonl", &[], 0);
+    assert_eq!(verdicts(), "a-study correct, paper incorrect, paper unsure");
 }
