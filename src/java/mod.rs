@@ -1,7 +1,16 @@
-//! Reading Java source: its tokens, and where its types, fields and methods are.
+//! Reading Java source: its tokens, its declarations, and how two versions of it differ.
 
+mod brackets;
+mod declarations;
+mod diff;
+mod locals;
+mod normal_form;
 mod outline;
+mod syntax;
 mod tokens;
 
-pub use outline::*;
-pub use tokens::tokens;
+pub use declarations::*;
+pub use diff::*;
+pub use normal_form::{normal_form, skeleton};
+pub use outline::{methods, outline};
+pub use tokens::{is_word, tokens};

@@ -1,91 +1,31 @@
-//! The declarations of one source file. Lines count from 1.
+//! Reads the declarations of a source file from its syntax tree.
 
-use std::ops::Range;
+use std::rc::Rc;
 
-use tree_sitter::{Node, Parser};
+use tree_sitter::Node;
 
-#[derive(Clone, Debug, Default)]
-pub struct Outline {
-    pub package: String,
-    pub imports: Vec<Range<usize>>,
-    pub types: Vec<Type>,
-    pub fields: Vec<Field>,
-    /// In source order. A class declared inside a method is part of that method.
-    pub methods: Vec<Method>,
-}
+use super::declarations::{Call, Field, Method, Outline, Type};
+use super::syntax::{self, children};
+use super::tokens::tokens;
 
-#[derive(Clone, Debug)]
-pub struct Type {
-    /// The binary name, such as `pkg.Outer$Inner`.
-    pub class: String,
-    /// The simple names of what it extends and implements.
-    pub supers: Vec<String>,
-    pub first_line: u32,
-    /// The line of the opening brace.
-    pub body_line: u32,
-    pub last_line: u32,
-}
+const TYPES: [&str; 5] = [
+    "class_declaration",
+    "interface_declaration",
+    "enum_declaration",
+    "record_declaration",
+    "annotation_type_declaration",
+];
 
-/// A field declaration or an enum constant.
-#[derive(Clone, Debug)]
-pub struct Field {
-    pub class: String,
-    pub names: Vec<String>,
-    pub first_line: u32,
-    pub last_line: u32,
-}
-
-#[derive(Clone, Debug)]
-pub struct Method {
-    /// The binary name of the nearest named class.
-    pub class: String,
-    /// The classes around it as the source spells them, and any enum constant or field whose body holds it.
-    owner: String,
-    /// `<init>` for a constructor, `<clinit>` for a static initialiser and `<block>` for an instance initialiser.
-    pub name: String,
-    /// The types as written, without white space.
-    pub parameters: Vec<String>,
-    /// With annotations, without the Javadoc.
-    pub first_line: u32,
-    pub last_line: u32,
-    pub bytes: Range<usize>,
-    /// Where its Javadoc starts, or `first_line` if it has none.
-    pub doc_line: u32,
-    /// The line of the opening brace; `None` for an abstract or native method.
-    pub body_line: Option<u32>,
-    /// How many conditions, loops, cases and catch clauses it has.
-    pub branches: u32,
-    pub calls: Vec<Call>,
-}
-
-/// A call of a method, or of a constructor, which goes by its class's simple name.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Call {
-    pub name: String,
-    pub arguments: usize,
-    pub line: u32,
-}
-
-impl Method {
-    /// The name that callers write: for a constructor, its class's.
-    pub fn called_as(&self) -> &str {
-        if self.name == "<init>" { simple_name(&self.class) } else { &self.name }
-    }
-
-    /// Such as `Outer.Inner.parse(String, int)`, or `Sign.MINUS.apply(int)` in an enum constant's body.
-    pub fn label(&self) -> String {
-        format!("{}.{}({})", self.owner, self.name, self.parameters.join(", "))
-    }
-
-    pub fn holds(&self, line: u32) -> bool {
-        (self.first_line..=self.last_line).contains(&line)
-    }
-}
-
-/// `Inner`, for `pkg.Outer$Inner`.
-pub fn simple_name(class: &str) -> &str {
-    class.rsplit(['.', '$']).next().unwrap_or(class)
-}
+const BRANCHES: [&str; 8] = [
+    "if_statement",
+    "while_statement",
+    "do_statement",
+    "for_statement",
+    "enhanced_for_statement",
+    "ternary_expression",
+    "switch_label",
+    "catch_clause",
+];
 
 pub fn methods(source: &str) -> Vec<Method> {
     outline(source).methods
@@ -93,16 +33,14 @@ pub fn methods(source: &str) -> Vec<Method> {
 
 /// Outlines as much of `source` as can be parsed.
 pub fn outline(source: &str) -> Outline {
-    let mut parser = Parser::new();
-    let tree = parser.set_language(&tree_sitter_java::LANGUAGE.into()).ok().and_then(|()| parser.parse(source, None));
+    let Some(tree) = syntax::parse(source) else { return Outline::default() };
     let mut reader = Reader { source, outline: Outline::default() };
-    if let Some(tree) = tree {
-        // An explicit stack, since a long chain of `+` nests deeper than a thread's stack allows.
-        let mut pending = vec![(tree.root_node(), None)];
-        while let Some((node, mut owner)) = pending.pop() {
-            if reader.visit(node, &mut owner) {
-                pending.extend(children(node).into_iter().rev().map(|child| (child, owner)));
-            }
+
+    // An explicit stack, since a long chain of `+` nests deeper than a thread's stack allows.
+    let mut pending = vec![(tree.root_node(), Rc::from(""))];
+    while let Some((node, class)) = pending.pop() {
+        if let Some(inner_class) = reader.visit(node, class) {
+            pending.extend(children(node).into_iter().rev().map(|child| (child, Rc::clone(&inner_class))));
         }
     }
     reader.outline
@@ -114,48 +52,54 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Notes what `node` declares, and says whether to look inside it. `owner` indexes the enclosing type.
-    fn visit(&mut self, node: Node, owner: &mut Option<usize>) -> bool {
-        let class = |outline: &Outline| owner.map(|index| outline.types[index].class.clone()).unwrap_or_default();
+    /// Notes what `node` declares in `class`. Gives the class of its children, or `None` if they need no visit.
+    fn visit(&mut self, node: Node, class: Rc<str>) -> Option<Rc<str>> {
+        if let Some(name) = self.method_name(node) {
+            let method = self.method(node, &class, name);
+            self.outline.methods.push(method);
+            return None;
+        }
         match node.kind() {
             "package_declaration" => {
                 let name = children(node).into_iter().rfind(|child| child.kind().ends_with("identifier"));
                 self.outline.package = name.map(|name| self.compact(name)).unwrap_or_default();
             }
             "import_declaration" => self.outline.imports.push(node.byte_range()),
-            "class_declaration"
-            | "interface_declaration"
-            | "enum_declaration"
-            | "record_declaration"
-            | "annotation_type_declaration" => {
-                let declared = self.declared_type(node, &class(&self.outline));
-                *owner = Some(self.outline.types.len());
-                self.outline.types.push(declared);
-            }
             "field_declaration" | "constant_declaration" | "enum_constant" => {
-                let declarators = children(node).into_iter().filter(|child| child.kind() == "variable_declarator");
-                let names = declarators.chain([node]).filter_map(|named| self.field(named, "name"));
-                self.outline.fields.push(Field {
-                    class: class(&self.outline),
-                    names: names.map(String::from).collect(),
-                    first_line: first_line(node),
-                    last_line: last_line(node),
-                });
+                let field = self.declared_field(node, &class);
+                self.outline.fields.push(field);
             }
-            kind => {
-                let name = match kind {
-                    "method_declaration" => self.field(node, "name").unwrap_or_default(),
-                    "constructor_declaration" | "compact_constructor_declaration" => "<init>",
-                    "static_initializer" => "<clinit>",
-                    "block" if node.parent().is_some_and(|parent| parent.kind() == "class_body") => "<block>",
-                    _ => return true,
-                };
-                let method = self.method(node, class(&self.outline), name);
-                self.outline.methods.push(method);
-                return false;
+            kind if TYPES.contains(&kind) => {
+                let declared = self.declared_type(node, &class);
+                let inner_class = Rc::from(declared.class.as_str());
+                self.outline.types.push(declared);
+                return Some(inner_class);
             }
+            _ => {}
         }
-        true
+        Some(class)
+    }
+
+    /// `None` for what is no method, constructor or initialiser.
+    fn method_name(&self, node: Node) -> Option<&'a str> {
+        match node.kind() {
+            "method_declaration" => Some(self.field(node, "name").unwrap_or_default()),
+            "constructor_declaration" | "compact_constructor_declaration" => Some("<init>"),
+            "static_initializer" => Some("<clinit>"),
+            "block" if node.parent().is_some_and(|parent| parent.kind() == "class_body") => Some("<block>"),
+            _ => None,
+        }
+    }
+
+    fn declared_field(&self, node: Node, class: &str) -> Field {
+        let declarators = children(node).into_iter().filter(|child| child.kind() == "variable_declarator");
+        let names = declarators.chain([node]).filter_map(|named| self.field(named, "name"));
+        Field {
+            class: class.to_owned(),
+            names: names.map(String::from).collect(),
+            first_line: first_line(node),
+            last_line: last_line(node),
+        }
     }
 
     fn declared_type(&self, node: Node, outer: &str) -> Type {
@@ -176,19 +120,15 @@ impl<'a> Reader<'a> {
         Type { class, supers, first_line: first_line(node), body_line, last_line: last_line(node) }
     }
 
-    fn method(&self, node: Node, class: String, name: &str) -> Method {
+    fn method(&self, node: Node, class: &str, name: &str) -> Method {
         let parameters = node.child_by_field_name("parameters").map(children).unwrap_or_default();
         let doc = node.prev_sibling().filter(|before| before.kind() == "block_comment");
         let body = if name == "<clinit>" || name == "<block>" { Some(node) } else { node.child_by_field_name("body") };
-        let outers = std::iter::successors(node.parent(), Node::parent);
-        let mut owners: Vec<&str> = outers
-            .filter(|outer| outer.kind() != "method_invocation")
-            .filter_map(|outer| self.field(outer, "name"))
-            .collect();
-        owners.reverse();
-        let mut method = Method {
-            class,
-            owner: owners.join("."),
+        let inside = body.map(descendants).unwrap_or_default();
+        let is_call = |node: &&Node| matches!(node.kind(), "method_invocation" | "object_creation_expression");
+        Method {
+            class: class.to_owned(),
+            owner: self.owner(node),
             name: name.to_string(),
             parameters: parameters.into_iter().filter_map(|parameter| self.parameter_type(parameter)).collect(),
             first_line: first_line(node),
@@ -196,26 +136,17 @@ impl<'a> Reader<'a> {
             bytes: node.byte_range(),
             doc_line: first_line(doc.unwrap_or(node)),
             body_line: body.map(first_line),
-            branches: 0,
-            calls: Vec::new(),
-        };
-        let mut pending: Vec<Node> = body.into_iter().collect();
-        while let Some(inner) = pending.pop() {
-            match inner.kind() {
-                "if_statement"
-                | "while_statement"
-                | "do_statement"
-                | "for_statement"
-                | "enhanced_for_statement"
-                | "ternary_expression"
-                | "switch_label"
-                | "catch_clause" => method.branches += 1,
-                "method_invocation" | "object_creation_expression" => method.calls.extend(self.call(inner)),
-                _ => {}
-            }
-            pending.extend(children(inner).into_iter().rev());
+            branches: inside.iter().filter(|node| BRANCHES.contains(&node.kind())).count() as u32,
+            calls: inside.iter().filter(is_call).filter_map(|call| self.call(*call)).collect(),
         }
-        method
+    }
+
+    fn owner(&self, method: Node) -> String {
+        let outers = std::iter::successors(method.parent(), Node::parent);
+        let declarations = outers.filter(|outer| outer.kind() != "method_invocation");
+        let mut names: Vec<&str> = declarations.filter_map(|outer| self.field(outer, "name")).collect();
+        names.reverse();
+        names.join(".")
     }
 
     fn call(&self, node: Node) -> Option<Call> {
@@ -249,7 +180,7 @@ impl<'a> Reader<'a> {
 
     /// With spaces only around a wildcard's bound, as in `List<? super T>`.
     fn compact(&self, node: Node) -> String {
-        let tokens = super::tokens(self.source.get(node.byte_range()).unwrap_or_default());
+        let tokens = tokens(self.source.get(node.byte_range()).unwrap_or_default());
         let spaced = |token: &str| match token {
             "super" | "extends" => format!(" {token} "),
             _ => token.to_owned(),
@@ -258,8 +189,15 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn children(node: Node) -> Vec<Node> {
-    node.named_children(&mut node.walk()).filter(|child| !child.kind().ends_with("comment")).collect()
+/// The node and all inside it, in source order.
+fn descendants(node: Node) -> Vec<Node> {
+    let mut found = Vec::new();
+    let mut pending = vec![node];
+    while let Some(inner) = pending.pop() {
+        found.push(inner);
+        pending.extend(children(inner).into_iter().rev());
+    }
+    found
 }
 
 fn first_line(node: Node) -> u32 {

@@ -6,18 +6,46 @@ const OPERATORS: [&str; 21] = [
     "%=", "<<",
 ];
 
+/// A token or a comment.
+#[derive(Clone, Copy)]
+pub struct Lexeme<'a> {
+    /// Its byte offset in the source.
+    pub start: usize,
+    pub text: &'a str,
+}
+
+impl Lexeme<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    pub fn is_comment(&self) -> bool {
+        (self.text.starts_with("//") || self.text.starts_with("/*")) && !may_hide_code(self.text)
+    }
+}
+
 /// The tokens of `source`, without comments or white space.
 pub fn tokens(source: &str) -> Vec<&str> {
-    let mut found = Vec::new();
+    lexemes(source).filter(|lexeme| !lexeme.is_comment()).map(|token| token.text).collect()
+}
+
+pub fn lexemes(source: &str) -> impl Iterator<Item = Lexeme<'_>> {
     let mut rest = source.trim_start_matches('\u{feff}').trim_start();
-    while !rest.is_empty() {
-        let (token, after) = rest.split_at(token_length(rest));
-        if !(token.starts_with("//") || token.starts_with("/*")) || may_hide_code(token) {
-            found.push(token);
-        }
+    std::iter::from_fn(move || {
+        let start = source.len() - rest.len();
+        let (text, after) = rest.split_at(token_length(rest));
         rest = after.trim_start();
-    }
-    found
+        (!text.is_empty()).then_some(Lexeme { start, text })
+    })
+}
+
+/// Whether a token is a name, a keyword or a number.
+pub fn is_word(token: &str) -> bool {
+    token.starts_with(is_word_character)
+}
+
+fn is_word_character(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
 }
 
 /// javac reads Unicode escapes before comments, so an escaped line break, `*` or `/` can end a comment early.
@@ -29,16 +57,15 @@ fn may_hide_code(comment: &str) -> bool {
 }
 
 fn token_length(text: &str) -> usize {
-    let in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
     if text.starts_with("//") {
         text.find(['\n', '\r']).unwrap_or(text.len())
     } else if let Some(comment) = text.strip_prefix("/*") {
         comment.find("*/").map_or(text.len(), |end| end + 4)
     } else if let Some(quote) = ["\"\"\"", "\"", "'"].into_iter().find(|quote| text.starts_with(quote)) {
         literal_length(text, quote)
-    } else if text.starts_with(in_word) {
-        let number = text.starts_with(|c: char| c.is_ascii_digit());
-        text.find(|c| !(in_word(c) || (number && c == '.'))).unwrap_or(text.len())
+    } else if is_word(text) {
+        let is_number = text.starts_with(|c: char| c.is_ascii_digit());
+        text.find(|c| !(is_word_character(c) || (is_number && c == '.'))).unwrap_or(text.len())
     } else {
         let operator = OPERATORS.into_iter().find(|operator| text.starts_with(operator));
         operator.map_or_else(|| text.chars().next().map_or(0, char::len_utf8), str::len)

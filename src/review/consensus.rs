@@ -33,6 +33,20 @@ impl Reviews {
         status(&self.standing(bug, tokens_hash))
     }
 
+    /// The standing verdicts that a reviewer may see: other people's only after their own.
+    pub fn visible_to(&self, reviewer: &str, bug: &BugId, tokens_hash: &str) -> Vec<&Review> {
+        let mut standing = self.standing(bug, tokens_hash);
+        if !standing.iter().any(|review| review.reviewer == reviewer) {
+            standing.retain(|review| review.automatic);
+        }
+        standing
+    }
+
+    /// The status as far as a reviewer may know it.
+    pub fn status_for(&self, reviewer: &str, bug: &BugId, tokens_hash: &str) -> ReviewStatus {
+        status(&self.visible_to(reviewer, bug, tokens_hash))
+    }
+
     /// Whether the verdicts differ, be there a tie-break or not.
     pub fn disagree(&self, bug: &BugId, tokens_hash: &str) -> bool {
         let mut standing = self.standing(bug, tokens_hash);
@@ -50,7 +64,7 @@ impl Reviews {
 }
 
 /// The latest tie-break decides; without one, all must agree.
-pub(super) fn status(standing: &[&Review]) -> ReviewStatus {
+fn status(standing: &[&Review]) -> ReviewStatus {
     let tie_break = standing.iter().filter(|review| review.tie_break).max_by_key(|review| review.at);
     let verdict = tie_break.or(standing.first()).and_then(|review| review.verdict);
     if tie_break.is_none() && standing.iter().any(|review| review.verdict != verdict) {

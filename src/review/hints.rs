@@ -4,15 +4,9 @@ use std::collections::BTreeSet;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::edit::Edit;
+use super::twins::are_twins;
 use crate::java;
-
-/// A changed file. A side on which it does not exist is empty.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Edit {
-    pub path: String,
-    pub before: String,
-    pub after: String,
-}
 
 /// `fix` is empty where none is known; `triggers` is the source of the trigger tests' methods.
 pub fn hints(candidate: &[Edit], fix: &[Edit], triggers: &str) -> Vec<String> {
@@ -23,12 +17,21 @@ pub fn hints(candidate: &[Edit], fix: &[Edit], triggers: &str) -> Vec<String> {
     if candidate.iter().any(|edit| swallowing_catches(&edit.after) > swallowing_catches(&edit.before)) {
         hints.push("swallows an exception".to_owned());
     }
-    let (tested, theirs) = (java::tokens(triggers), new_literals(fix));
-    let copied = new_literals(candidate).into_iter().filter(|new| tested.contains(new) && !theirs.contains(new));
-    hints.extend(listed("copies a literal from the trigger test", copied));
+
+    let trigger_tokens = java::tokens(triggers);
+    let fix_literals = new_literals(fix);
+    let is_copied = |literal: &&str| trigger_tokens.contains(literal) && !fix_literals.contains(literal);
+    hints.extend(listed(
+        "copies a literal from the trigger test",
+        new_literals(candidate).into_iter().filter(is_copied),
+    ));
+
     if !fix.is_empty() {
-        let (ours, theirs) = (changed_methods(candidate), changed_methods(fix));
-        hints.extend(listed("changes other methods than the developer did", ours.difference(&theirs)));
+        let other_methods = &changed_methods(candidate) - &changed_methods(fix);
+        hints.extend(listed("changes other methods than the developer did", other_methods.iter()));
+        if are_twins(candidate, fix) {
+            hints.push("is the developer's fix but for the names of locals or redundant brackets".to_owned());
+        }
     }
     hints
 }
@@ -39,7 +42,8 @@ fn listed<T: AsRef<str>>(hint: &str, items: impl Iterator<Item = T>) -> Option<S
 }
 
 fn only_deletes(edit: &Edit) -> bool {
-    let (before, after) = (java::tokens(&edit.before), java::tokens(&edit.after));
+    let before = java::tokens(&edit.before);
+    let after = java::tokens(&edit.after);
     let ops = capture_diff_slices(Algorithm::Myers, &before, &after);
     let deleted = || ops.iter().filter(|op| op.tag() == DiffTag::Delete).flat_map(|op| &before[op.old_range()]);
     // Dropping a `!` or a `- 1` alters an expression; it takes no code away.
@@ -69,11 +73,8 @@ fn new_literals(edits: &[Edit]) -> BTreeSet<&str> {
     };
     let mut literals = BTreeSet::new();
     for edit in edits {
-        let [before, after] = [&edit.before, &edit.after].map(|side| {
-            let mut tokens = java::tokens(side);
-            tokens.retain(is_telling);
-            tokens
-        });
+        let before: Vec<&str> = java::tokens(&edit.before).into_iter().filter(is_telling).collect();
+        let after: Vec<&str> = java::tokens(&edit.after).into_iter().filter(is_telling).collect();
         let uses = |tokens: &[&str], literal: &str| tokens.iter().filter(|token| **token == literal).count();
         let distinct: BTreeSet<&str> = after.iter().copied().collect();
         literals.extend(distinct.into_iter().filter(|literal| uses(&after, literal) > uses(&before, literal)));
@@ -117,6 +118,7 @@ mod tests {
         assert_eq!(hinted("check(x);", "try { check(x); } catch (E e) { }"), ["swallows an exception"]);
         assert_eq!(hinted("x - 1", "x == 0 ? 42 : x"), ["copies a literal from the trigger test: 42"]);
         assert_eq!(hinted("return 8", "return 9"), ["changes other methods than the developer did: A.g()"]);
+        assert!(hinted("x - 1", "(x - 7)")[0].starts_with("is the developer's fix but for"));
     }
 
     #[test]

@@ -1,12 +1,16 @@
 //! Judging correctness: the queue, what the verdicts add up to, and hints for the reviewer.
 
 mod consensus;
+mod edit;
 mod hints;
 mod queue;
+mod twins;
 
 pub use consensus::Reviews;
-pub use hints::{Edit, hints};
+pub use edit::Edit;
+pub use hints::hints;
 pub use queue::{Candidate, Queue, REASONS, check_reviewer};
+pub use twins::Twins;
 
 #[cfg(test)]
 mod tests;

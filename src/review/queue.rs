@@ -2,15 +2,15 @@
 
 use jiff::Timestamp;
 
-use super::Reviews;
+use super::consensus::Reviews;
 use crate::record::{AUTOMATIC_REVIEWER, BugId, FORMAT, Review, ReviewStatus, RoundKey, Verdict, is_safe_name};
 
 /// The reason codes that a verdict may carry, each with its meaning.
 pub const REASONS: [(&str, &str); 6] = [
     ("equivalent", "does what the developer's fix does"),
-    ("alternative", "mends the fault in another way"),
+    ("alternative", "fixes the fault in another way"),
     ("overfitting", "suits the tests, not the fault"),
-    ("incomplete", "mends only some cases"),
+    ("incomplete", "fixes only some cases"),
     ("new_fault", "breaks what no test checks"),
     ("unrelated", "changes code that is not at fault"),
 ];
@@ -61,22 +61,6 @@ impl Queue {
             Self::Disputed => reviews.status(bug_id, tokens_hash) == ReviewStatus::Disputed,
             Self::All => true,
         }
-    }
-}
-
-impl Reviews {
-    /// The standing verdicts that a reviewer may see: other people's only after their own.
-    pub fn visible_to(&self, reviewer: &str, bug: &BugId, tokens_hash: &str) -> Vec<&Review> {
-        let mut standing = self.standing(bug, tokens_hash);
-        if !standing.iter().any(|review| review.reviewer == reviewer) {
-            standing.retain(|review| review.automatic);
-        }
-        standing
-    }
-
-    /// The status as far as a reviewer may know it.
-    pub fn status_for(&self, reviewer: &str, bug: &BugId, tokens_hash: &str) -> ReviewStatus {
-        super::consensus::status(&self.visible_to(reviewer, bug, tokens_hash))
     }
 }
 
