@@ -6,7 +6,7 @@ use super::cursor::Spot;
 use super::doc::Doc;
 use super::docs::diff::{self, Reach};
 use super::docs::review::{self, Blindfold};
-use super::docs::{context, log, prompt};
+use super::docs::{context, excused, log, prompt};
 use super::highlight::Highlighter;
 use super::theme::Ink;
 use crate::patch::Patch;
@@ -81,6 +81,8 @@ pub struct Case {
     pub candidate: Candidate,
     pub reach: Reach,
     pub hints: Vec<String>,
+    /// The excused and the flaky tests.
+    pub caveats: Vec<super::doc::Row>,
     pub report_url: Option<String>,
     pub models: Vec<String>,
     /// Whether the patch could be shown, and so can be judged.
@@ -230,6 +232,13 @@ impl Reading<'_> {
             candidate: candidate.clone(),
             reach,
             hints: hints(&edits, &fix.ok().flatten().unwrap_or_default(), &triggers),
+            caveats: receipts
+                .iter()
+                .take(1)
+                .flat_map(|receipt| {
+                    excused::warnings(receipt).into_iter().chain(excused::excused(&receipt.environment_failures))
+                })
+                .collect(),
             report_url: bug.and_then(|bug| bug.report_url),
             models,
             is_whole: ours.is_ok(),

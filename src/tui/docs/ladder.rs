@@ -1,5 +1,6 @@
 //! The ladder pane: where the round is among the bug's controls and rounds, and how far its patch has climbed.
 
+use super::excused;
 use crate::board::{Bug, TrialState};
 use crate::record::{Activity, Rung, RungRecord, Runner, Stage, Status};
 use crate::text;
@@ -21,7 +22,7 @@ pub fn ladder(state: &State, detail: &Detail) -> Doc {
     let live_control = work.and_then(|work| work.control);
     let mut doc = Doc::titled(match (live_control.or(control.map(|control| control.kind)), &detail.receipt) {
         (Some(kind), _) => format!("control: {kind}"),
-        (None, Some(receipt)) => receipt.outcome(),
+        (None, Some(receipt)) => excused::outcome(receipt),
         (None, None) => String::new(),
     });
     let width = usize::from(layout::size_of(state, Pane::Ladder).width);
@@ -41,6 +42,10 @@ pub fn ladder(state: &State, detail: &Detail) -> Doc {
             (None, _) => Row::of(rung.as_str(), Ink::Dim).gutter("· ", Ink::Dim),
         });
     }
+    doc.rows.extend(detail.receipt.iter().flat_map(excused::warnings));
+    let of_bug = detail.bug.as_ref().map(|bug| &bug.environment_failures);
+    let tests = detail.receipt.as_ref().map(|receipt| &receipt.environment_failures).or(of_bug);
+    doc.rows.extend(tests.and_then(|tests| excused::excused(tests)));
     let receipt_note = detail.receipt.as_ref().and_then(|receipt| receipt.runner_note.as_ref());
     if let Some(note) = receipt_note.or(bug.setup.as_ref().and_then(|setup| setup.runner_note.as_ref())) {
         doc.text(&format!("On the {} runner: {note}", Runner::Plain), Ink::Warn);

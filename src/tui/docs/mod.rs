@@ -2,6 +2,7 @@
 
 pub mod context;
 pub mod diff;
+pub mod excused;
 pub mod ladder;
 pub mod log;
 pub mod prompt;

@@ -19,6 +19,10 @@ pub fn conversation(messages: &[Message], reply: Option<&Reply>, highlighter: &m
         markdown(&mut doc, &message.content, Some(highlighter));
     }
     if let Some(reply) = reply {
+        if !reply.reasoning.is_empty() {
+            doc.heading("Reasoning (no patch is taken from it)");
+            doc.text(&reply.reasoning, Ink::Dim);
+        }
         doc.heading(match (reply.origin, &reply.model) {
             (Origin::Scripted, _) => "Scripted reply (no model wrote this)".to_owned(),
             (Origin::Model, Some(model)) => format!("Reply of {model}"),

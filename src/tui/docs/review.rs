@@ -88,6 +88,7 @@ pub fn notes(case: &Case, verdicts: &[&Review], draft: &Draft, authors: Option<S
         add("from", Row::of(authors, Ink::Warn));
     }
     verdicts.iter().for_each(|review| add("verdict", Row::of(review.summary(), Ink::Text)));
+    case.caveats.iter().for_each(|row| add("tests", row.clone()));
     case.hints.iter().for_each(|hint| add("hint", Row::of(hint, Ink::Warn)));
     if let Some(url) = &case.report_url {
         add("report", Row::of(url, Ink::Dim));

@@ -152,3 +152,34 @@ fn odd_text_stays_inside_its_pane_at_every_size() {
         }
     }
 }
+
+#[test]
+fn excused_and_flaky_tests_are_named_in_the_ladder_and_in_review() {
+    let fixture = Fixture::new(&["Lang-1"]);
+    fixture.commit(&Receipt {
+        environment_failures: vec![TestId::new("a.DateTest::zone"), TestId::new("a.NetTest::ping")],
+        excused_covering: vec![TestId::new("a.DateTest::zone")],
+        flaky_tests: vec![TestId::new("a.ClockTest::tick")],
+        ..receipt(&trial("Lang-1", "vanilla").round(1, 1), None)
+    });
+    for (screen, keys) in [(Screen::Run, "4z"), (Screen::Review, "")] {
+        let mut desk = Desk::open(&fixture, screen, "first");
+        desk.press(keys);
+        desk.shows("2 tests excused");
+        desk.shows("NetTest::ping");
+        desk.shows("run by 1 excused test: DateTest::zone");
+        desk.shows("Flaky. Failed in some runs only: ClockTest::tick");
+    }
+}
+
+#[test]
+fn reasoning_stands_apart_from_the_reply() {
+    let fixture = experiment();
+    let reply = Reply { reasoning: "Perhaps nine?".into(), ..Reply::written("Eight.".into(), Origin::Model) };
+    fixture.folder.write_json(&paths::reply(&trial("Lang-1", "vanilla").round(1, 2)), &reply).unwrap();
+    let mut desk = Desk::open(&fixture, Screen::Run, "first");
+    desk.press("2z");
+    let screen = desk.screen();
+    let places = ["Reasoning", "Perhaps nine?", "Reply", "Eight."].map(|text| screen.find(text).expect(text));
+    assert!(places.is_sorted(), "{screen}");
+}
