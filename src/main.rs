@@ -15,6 +15,7 @@ mod llm;
 mod patch;
 mod process;
 mod prompt;
+mod provider;
 mod record;
 mod report;
 mod review;

@@ -1,46 +1,61 @@
 //! Reads `experiment.toml`. An error gives its line, but never quotes it: it may hold a key.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
 use serde::Deserialize;
-use serde_json::Value;
 use toml::de::DeTable;
 
-use super::{SETTINGS_FILE, Settings, UsageError, check, inherit, text_file};
-use crate::text::{clip, closest};
+use super::check::{self, Problem};
+use super::error::UsageError;
+use super::explain::explain;
+use super::settings::Settings;
+use super::{allowance, inherit, text_file};
+
+pub const SETTINGS_FILE: &str = "experiment.toml";
 
 /// The checked settings of the experiment in `dir`.
 pub fn load(dir: &Path) -> Result<Settings> {
-    parse(&text_file::read(&dir.join(SETTINGS_FILE), "Make an experiment with `patchdeck init DIR --bugs Lang-1`")?)
+    let advice = "Make an experiment with `patchdeck init DIR --bugs Lang-1`";
+    let mut settings = parse(&text_file::read(&dir.join(SETTINGS_FILE), advice)?)?;
+    allowance::keep_recorded_defaults(&mut settings, dir);
+    Ok(settings)
 }
 
-/// As [`load`], from the file's text.
+/// The checked settings of a new experiment, from the file's text.
 pub fn parse(text: &str) -> Result<Settings> {
-    let located = |offset: Option<usize>, message: &str| match offset {
-        Some(offset) => {
-            let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-            format!("{SETTINGS_FILE}, line {line}: {message}")
-        }
-        None => format!("{SETTINGS_FILE}: {message}"),
+    let unreadable = |error: toml::de::Error| {
+        let offset = error.span().map(|span| span.start);
+        UsageError(located(text, offset, &explain(&error, text)))
     };
-    let wrong =
-        |error: toml::de::Error| UsageError(located(error.span().map(|span| span.start), &explain(&error, text)));
-    let mut table = DeTable::parse(text).map_err(wrong)?;
-    inherit::from_main_model(table.get_mut());
-    let mut settings = Settings::deserialize(toml::Deserializer::from(table.clone())).map_err(wrong)?;
-    let mut problems = check::problems(&settings);
-    if problems.is_empty() {
-        settings.expand_arms();
-        problems = check::problems(&settings);
+    let mut file = DeTable::parse(text).map_err(unreadable)?;
+    inherit::from_main_model(file.get_mut());
+    let mut settings = Settings::deserialize(toml::Deserializer::from(file.clone())).map_err(unreadable)?;
+    allowance::set_defaults(&mut settings);
+
+    // First as written, so that a mistake is not reported again for each arm that is made of it.
+    refuse(check::problems(&settings), file.get_ref(), text)?;
+    settings.expand_arms();
+    refuse(check::problems(&settings), file.get_ref(), text)?;
+    Ok(settings)
+}
+
+fn refuse(problems: Vec<Problem>, file: &DeTable, text: &str) -> Result<(), UsageError> {
+    let mut lines = Vec::new();
+    for problem in problems {
+        let line = located(text, offset_of(file, &problem.path), &problem.message);
+        // Several models may have inherited one mistake.
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
     }
-    if problems.is_empty() {
-        return Ok(settings);
-    }
-    let lines: Vec<String> =
-        problems.iter().map(|problem| located(offset_of(table.get_ref(), &problem.path), &problem.message)).collect();
-    Err(UsageError(lines.join("\n")).into())
+    if lines.is_empty() { Ok(()) } else { Err(UsageError(lines.join("\n"))) }
+}
+
+fn located(text: &str, offset: Option<usize>, message: &str) -> String {
+    let Some(offset) = offset else { return format!("{SETTINGS_FILE}: {message}") };
+    let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+    format!("{SETTINGS_FILE}, line {line}: {message}")
 }
 
 /// Where a setting stands, or else the nearest table around it.
@@ -50,78 +65,16 @@ fn offset_of(table: &DeTable, path: &[String]) -> Option<usize> {
     value.get_ref().as_table().and_then(|inner| offset_of(inner, rest)).or(Some(key.span().start))
 }
 
-/// Turns the parser's words into the user's.
-fn explain(error: &toml::de::Error, text: &str) -> String {
-    let message = error.message().trim();
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let word = clip(quoted.next().unwrap_or_default(), 60);
-    let known: Vec<&str> = quoted.collect();
-    let hint = match closest(&word, known.iter().copied()) {
-        Some(guess) => format!("; did you mean `{guess}`?"),
-        None => format!("; choose from {}", known.join(", ")),
-    };
-    if message.starts_with("unknown variant") {
-        return format!("unknown value `{word}`{hint}");
-    }
-    if message.starts_with("unknown field") {
-        return match (&*word, home_of(&word)) {
-            ("api_key" | "key" | "token", _) => {
-                "a key never goes in a file. Put it in an environment variable, and name that in `api_key_env`".into()
-            }
-            ("max_tokens", _) => "unknown setting `max_tokens`; did you mean `max_output_tokens`, in [model]?".into(),
-            (_, Some(home)) => format!("`{word}` does not belong here, but {home}"),
-            (_, None) => format!("unknown setting `{word}`{hint}"),
-        };
-    }
-    if message.starts_with("missing field") {
-        return format!("this table needs `{word}`");
-    }
-    let line_begin = error.span().and_then(|span| text.get(..span.start)?.rfind('\n')).map_or(0, |at| at + 1);
-    let line = text.get(line_begin..).and_then(|rest| rest.lines().next()).unwrap_or_default();
-    let setting = line.split_once('=').map(|(name, _)| format!("`{}`: ", clip(name.trim(), 60)));
-    let is_syntax = !message.starts_with("invalid type");
-    if is_syntax && line.contains(['\u{a0}', '\u{200b}', '“', '”', '‘', '’']) {
-        return "this line has a curly quotation mark or an unusual space, as pasted text does. Type it again".into();
-    }
-    let plain = [
-        ("expected u32", "expected a whole number, 0 or more, without quotes"),
-        ("expected u64", "expected a whole number, 0 or more, without quotes"),
-        ("expected usize", "expected a whole number, 0 or more, without quotes"),
-        ("expected f64", "expected a number, without quotes"),
-        ("expected a boolean", "expected true or false"),
-        ("expected a sequence", "expected a list, such as [\"a\", \"b\"]"),
-        ("expected struct", "expected a table"),
-        ("expected a map", "expected a table"),
-    ];
-    let message = plain.iter().find(|(theirs, _)| message.contains(theirs)).map_or(message, |(_, ours)| ours);
-    format!("{}{}", setting.unwrap_or_default(), clip(message, 300))
-}
-
-/// Where a setting of this name belongs.
-fn home_of(name: &str) -> Option<String> {
-    let top = serde_json::to_value(toml::from_str::<Settings>("model.provider = 'openai'").ok()?).ok()?;
-    if let Some(value) = top.get(name) {
-        return Some(match value {
-            Value::Object(_) if name == "model" => "is a table: write [model], and under it `name = \"…\"`".to_owned(),
-            Value::Object(_) => format!("is a table of its own: [{name}]"),
-            _ => "at the top of the file, above the first [table]".to_owned(),
-        });
-    }
-    let homes: BTreeSet<String> = (top.as_object()?.iter())
-        .filter(|(_, table)| table.get(name).is_some())
-        .map(|(table, _)| format!("[{table}]"))
-        .collect();
-    (!homes.is_empty()).then(|| format!("in {}", Vec::from_iter(homes).join(" or ")))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     const MODEL: &str = "[model]\nprovider = 'openai'\nname = 'm'\n";
 
+    const LOCAL: &str = "[subject]\nkind = 'local'\nbugs.a.triggers = ['A::b']\n";
+
     fn error(text: &str) -> String {
-        parse(&text.replace("MODEL", MODEL)).unwrap_err().downcast::<UsageError>().unwrap().0
+        parse(&text.replace("MODEL", MODEL).replace("LOCAL", LOCAL)).unwrap_err().downcast::<UsageError>().unwrap().0
     }
 
     #[test]
@@ -130,7 +83,7 @@ mod tests {
     }
 
     #[test]
-    fn a_wrong_setting_gets_its_line_and_a_mend() {
+    fn a_wrong_setting_gets_its_line_and_a_fix() {
         for (text, expected) in [
             ("\nmax_round = 3", "line 2: unknown setting `max_round`; did you mean `max_rounds`?"),
             ("[model]\nprovider = 'opnai'", "line 2: unknown value `opnai`; did you mean `openai`?"),
@@ -152,6 +105,18 @@ mod tests {
             ("MODELinput_price = 1", "go together"),
             ("MODELextra.stream = false", "line 4: `extra` must not set `stream`"),
             ("MODELcontext_window = 1000\nmax_output_tokens = 1000", "no room"),
+            ("MODELconcurrency = 0", "line 4: `concurrency` must be from 1"),
+            ("MODELcached_input_price = 1", "line 4: `cached_input_price` needs `input_price`"),
+            ("MODELheaders.'a b' = 'c'", "line 4: a header's name"),
+            ("MODELheaders.a = '${B'", "line 4: the header `a` must name an environment variable"),
+            ("MODEL[models.x]\ntemperature = 3", "line 5: `temperature` must be"),
+            ("MODEL[models.'a+b']", "line 4: a model's name must not hold"),
+            ("MODEL[models]\nname = 'm'", "line 5: `name`: expected a table"),
+            ("[models.x]\nname = 'm'", "line 1: this table needs `provider`"),
+            ("models.x = { provider = 'ollama', name = 'm' }\nlimits.dollars = 5", "line 2: a limit in dollars needs"),
+            ("LOCALjvm_options = ['-da', 'Main']", "line 4: each of `jvm_options` must start with `-`"),
+            ("LOCALresources = ['../other']", "line 4: `resources` must list folders inside"),
+            ("LOCALtest_resources = ['/data']", "line 4: `test_resources` must list folders inside"),
             ("[model]\nprovider = 'anthropic'", "line 1: provider `anthropic` needs `name`"),
             ("[model]\nprovider = 'command'", "needs `command`"),
             ("[model]\nname = 'm'", "needs `provider`"),
@@ -171,6 +136,11 @@ mod tests {
             "api_key = 'sk-hush'",
             "api_key_env = 'sk-hush'",
             "api_key_env = sk-hush",
+            "headers = { api-key = 'hush' }",
+            "headers = { Authorization = 'Bearer hush' }",
+            "headers = { api-key = '${sk-hush}' }",
+            "headers = { 'api-key: hush' = '' }",
+            "headers = 'api-key: hush'",
             "base_url = 'https://me:hush@example.org/v1'",
             "base_url = 'https://example.org/v1?api_key=hush'",
         ] {

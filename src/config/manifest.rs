@@ -6,8 +6,10 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::bugs::Names;
-use super::{Catalog, MANIFEST_FILE, UsageError, text_file};
+use super::{Catalog, UsageError, text_file};
 use crate::record::BugId;
+
+pub const MANIFEST_FILE: &str = "manifest.csv";
 
 const SHAPE: &str = "It needs a column `bug_id` (Lang-1), or the two columns `project,bug_id` (Lang,1)";
 /// Headings by their letters alone, the surest first.
@@ -68,7 +70,8 @@ impl Row {
 
     fn bug(&self, columns: Columns, names: &Names) -> Result<BugId, String> {
         let cell = |column: usize| self.cells.get(column).map_or("", String::as_str);
-        let (project, bug) = (columns.project.map_or("", cell), cell(columns.bug));
+        let project = columns.project.map_or("", cell);
+        let bug = cell(columns.bug);
         let is_number = bug.starts_with(|c: char| c.is_ascii_digit());
         match (project, bug) {
             (_, "") => Err("the bug_id is empty. Fill it in, or remove the row".to_owned()),
@@ -90,51 +93,50 @@ struct Table {
     /// The rows in which a bug was found, whatever else is wrong with them.
     readable: usize,
     bugs: Vec<BugId>,
+    rows_of_bugs: HashMap<BugId, usize>,
     problems: Vec<String>,
+}
+
+/// Where in a file the bugs are.
+#[derive(Clone, Copy)]
+struct Layout {
+    /// How many rows come before the first bug.
+    rows_above: usize,
+    columns: Columns,
+    /// How many cells the heading has, if there is one.
+    heading_width: Option<usize>,
+}
+
+impl Layout {
+    fn find(top: &[Row], names: &Names) -> Option<Self> {
+        let first_bug = top.iter().position(|row| row.heading().is_none() && row.guess_columns(names).is_some());
+        let above = &top[..first_bug.unwrap_or(top.len())];
+        // A title such as "Bugs" reads as a heading too, so the last one before the first bug counts.
+        let under_heading = above.iter().enumerate().rev().find_map(|(at, row)| {
+            Some(Self { rows_above: at + 1, columns: row.heading()?, heading_width: Some(row.cells.len()) })
+        });
+        under_heading.or_else(|| Some(Self::without_heading(above, top[first_bug?].guess_columns(names)?)))
+    }
+
+    fn without_heading(above: &[Row], columns: Columns) -> Self {
+        // A row that ends in a number, just above the first bug, is a misspelt bug and no title.
+        let is_bug = |row: &Row| row.cells.get(columns.bug).is_some_and(|cell| looks_numbered(cell));
+        let rows_above = above.iter().rposition(|row| !is_bug(row)).map_or(0, |title| title + 1);
+        Self { rows_above, columns, heading_width: None }
+    }
 }
 
 impl Table {
     fn read(text: &str, delimiter: u8, names: &Names) -> Option<Self> {
         let mut rows = rows(text, delimiter);
         let top: Vec<Row> = rows.by_ref().take(MAX_TITLE_ROWS).collect();
-        // A title such as "Bugs" reads as a heading too, so the last one before the first bug counts.
-        let first_bug = top.iter().position(|row| row.heading().is_none() && row.guess_columns(names).is_some());
-        let above = &top[..first_bug.unwrap_or(top.len())];
-        let heading = above.iter().enumerate().rev().find_map(|(at, row)| Some((at + 1, row.heading()?)));
-        let (start, columns) = match heading {
-            Some(heading) => heading,
-            None => {
-                let columns = top[first_bug?].guess_columns(names)?;
-                // A row that ends in a number, just above the first bug, is a misspelt bug and no title.
-                let is_bug = |row: &Row| row.cells.get(columns.bug).is_some_and(|cell| looks_numbered(cell));
-                (above.iter().rposition(|row| !is_bug(row)).map_or(0, |title| title + 1), columns)
-            }
-        };
-        let mut table = Self { has_heading: heading.is_some(), readable: 0, bugs: Vec::new(), problems: Vec::new() };
-        let mut seen = HashMap::new();
-        let width = heading.map_or(columns.bug + 1, |(start, _)| top[start - 1].cells.len());
-        for row in top.into_iter().skip(start).chain(rows) {
-            let bug = row.bug(columns, names);
-            table.readable += usize::from(bug.is_ok());
-            let problem = match bug {
-                _ if row.cells.get(columns.bug).is_some_and(|cell| cell.contains('\n')) || row.swallows_rows() => {
-                    "a quotation mark opens here and does not close. Close it, or remove it".to_owned()
-                }
-                Ok(_) if row.cells.iter().skip(width).any(|cell| names.resembles_bug(cell)) => {
-                    "this row names several bugs. Give each a row of its own".to_owned()
-                }
-                Ok(bug) => match *seen.entry(bug.clone()).or_insert(row.number) {
-                    first if first == row.number => {
-                        table.bugs.push(bug);
-                        continue;
-                    }
-                    first => {
-                        format!("{bug} is already in row {first}. Remove one; for more tries at a bug, raise `samples`")
-                    }
-                },
-                Err(_) if row.heading() == Some(columns) => continue,
-                Err(problem) => problem,
-            };
+        let layout = Layout::find(&top, names)?;
+
+        let has_heading = layout.heading_width.is_some();
+        let mut table =
+            Self { has_heading, readable: 0, bugs: Vec::new(), rows_of_bugs: HashMap::new(), problems: Vec::new() };
+        for row in top.into_iter().skip(layout.rows_above).chain(rows) {
+            let Err(problem) = table.add(&row, layout, names) else { continue };
             if table.problems.len() == MAX_PROBLEMS {
                 table.problems.push("and more after that".to_owned());
                 break;
@@ -142,6 +144,33 @@ impl Table {
             table.problems.push(format!("{MANIFEST_FILE}, row {}: {problem}", row.number));
         }
         Some(table)
+    }
+
+    /// Adds the row's bug, or says what is wrong with the row.
+    fn add(&mut self, row: &Row, layout: Layout, names: &Names) -> Result<(), String> {
+        let columns = layout.columns;
+        let bug = row.bug(columns, names);
+        self.readable += usize::from(bug.is_ok());
+        if row.cells.get(columns.bug).is_some_and(|cell| cell.contains('\n')) || row.swallows_rows() {
+            return Err("a quotation mark opens here and does not close. Close it, or remove it".into());
+        }
+        if bug.is_err() && row.heading() == Some(columns) {
+            return Ok(());
+        }
+
+        let bug = bug?;
+        let width = layout.heading_width.unwrap_or(columns.bug + 1);
+        if row.cells.iter().skip(width).any(|cell| names.resembles_bug(cell)) {
+            return Err("this row names several bugs. Give each a row of its own".into());
+        }
+        if let Some(first) = self.rows_of_bugs.get(&bug) {
+            return Err(format!(
+                "{bug} is already in row {first}. Remove one; for more tries at a bug, raise `samples`"
+            ));
+        }
+        self.rows_of_bugs.insert(bug.clone(), row.number);
+        self.bugs.push(bug);
+        Ok(())
     }
 }
 
@@ -203,6 +232,8 @@ mod tests {
                 assert_eq!(read(utf16).as_deref(), Ok("Lang-1 Cli-5"), "{text}");
             }
         }
+        let utf32: Vec<u8> = "\u{feff}Lang-1".chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
+        assert_eq!(read(utf32).as_deref(), Ok("Lang-1"));
         assert_eq!(read(b"bug_id,note\nLang-1,caf\xe9\n").as_deref(), Ok("Lang-1"));
     }
 

@@ -13,13 +13,17 @@ impl Settings {
         // A webhook's address is a secret, and says nothing of the experiment.
         copy.notify.clear();
         let subject = &mut copy.subject;
-        (subject.home, subject.java_home) = (None, None);
+        subject.home = None;
+        subject.java_home = None;
+
         let of_bugs = subject.bugs.values_mut().flat_map(|bug| [&mut bug.root, &mut bug.inject, &mut bug.fix]);
         let of_arms = copy.arm.values_mut().map(|arm| &mut arm.template);
         let paths = of_bugs.chain(of_arms).chain([&mut subject.root, &mut copy.prompt.template]).flatten();
         for path in paths.chain(&mut subject.classpath) {
             *path = shorten(path, dir);
         }
+
+        shorten_command(&mut subject.jvm_options, dir);
         shorten_command(&mut copy.validation.wrap, dir);
         for model in copy.all_models_mut() {
             make_portable(model, dir);
@@ -29,6 +33,7 @@ impl Settings {
 }
 
 fn make_portable(model: &mut ModelSettings, dir: &Path) {
+    model.headers.clear();
     if let Some(url) = &mut model.base_url {
         url.truncate(url.find(['?', '#']).unwrap_or(url.len()));
     }
@@ -77,6 +82,7 @@ mod tests {
             prompt.template = "/home/hush/exp/mine.md"
             validation.wrap = ["/home/hush/bin/box", "--bind=/home/hush/cache"]
             model = { provider = "openai", name = "m", base_url = "http://localhost/v1?code=hush" }
+            models.other = { headers = { x-team = "hush" }, base_url = "http://localhost/v2?code=hush" }
             arm.own.template = "/home/hush/own.md"
             arm.own.model = { provider = "command", command = ["llm", "--key", "hush", "--api-token=hush", "-m", "x"] }
             "#,

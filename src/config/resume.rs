@@ -5,20 +5,24 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use super::{Plan, UsageError};
+use super::error::UsageError;
+use super::plan::Plan;
+use super::settings::ArmSettings;
 use crate::text::clip;
 
 /// The settings of a model that have no bearing on what it replies.
-const FREE: [&str; 9] = [
-    "concurrency",
+const FREE: [&str; 11] = [
     "base_url",
     "api_key_env",
     "context_window",
     "input_price",
     "output_price",
+    "cached_input_price",
+    "cache_write_price",
     "timeout",
     "idle_timeout",
     "retries",
+    "concurrency",
 ];
 
 impl Plan {
@@ -36,20 +40,8 @@ impl Plan {
 pub fn check_resume(old: &Plan, new: &Plan, arms_with_model_rounds: &[String]) -> Result<()> {
     let mut arms_by_change: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for arm in arms_with_model_rounds {
-        let (before, after) = (terms(old, arm)?, terms(new, arm)?);
-        let show =
-            |value: Option<&Value>| value.map_or("not set".into(), |value| clip(&value.to_string(), 80).into_owned());
-        for name in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
-            if before.get(name) != after.get(name) {
-                let change = format!("{name} was {}, and is now {}", show(before.get(name)), show(after.get(name)));
-                arms_by_change.entry(change).or_default().push(arm);
-            }
-        }
-        if old.templates.get(arm).zip(new.templates.get(arm)).is_some_and(|(before, after)| before != after) {
-            arms_by_change
-                .entry("the template's text has changed (settings.json has the old one)".into())
-                .or_default()
-                .push(arm);
+        for change in changes(old, new, arm)? {
+            arms_by_change.entry(change).or_default().push(arm);
         }
     }
     if arms_by_change.is_empty() {
@@ -64,6 +56,25 @@ pub fn check_resume(old: &Plan, new: &Plan, arms_with_model_rounds: &[String]) -
     )))
 }
 
+/// What has changed for one arm, in words.
+fn changes(old: &Plan, new: &Plan, arm: &str) -> Result<Vec<String>> {
+    let before = terms(old, arm)?;
+    let after = terms(new, arm)?;
+    let show =
+        |value: Option<&Value>| value.map_or("not set".into(), |value| clip(&value.to_string(), 80).into_owned());
+
+    let names: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
+    let changed = names.into_iter().filter(|&name| before.get(name) != after.get(name));
+    let mut changes: Vec<String> = changed
+        .map(|name| format!("{name} was {}, and is now {}", show(before.get(name)), show(after.get(name))))
+        .collect();
+
+    if old.templates.get(arm).zip(new.templates.get(arm)).is_some_and(|(before, after)| before != after) {
+        changes.push("the template's text has changed (settings.json has the old one)".into());
+    }
+    Ok(changes)
+}
+
 /// Every setting that shapes an arm's prompts and replies, by its dotted name.
 fn terms(plan: &Plan, arm: &str) -> Result<BTreeMap<String, Value>> {
     let settings = &plan.settings;
@@ -71,16 +82,17 @@ fn terms(plan: &Plan, arm: &str) -> Result<BTreeMap<String, Value>> {
     flatten("fault_location".into(), json!(settings.fault_location), &mut terms);
     flatten("prompt".into(), serde_json::to_value(&settings.prompt)?, &mut terms);
     flatten("model".into(), serde_json::to_value(settings.model_of(arm))?, &mut terms);
-    let mut own = settings.arm.get(arm).cloned().unwrap_or_default();
-    own.model = None;
+    let own = ArmSettings { model: None, ..settings.arm.get(arm).cloned().unwrap_or_default() };
     flatten(format!("arm.{arm}"), serde_json::to_value(own)?, &mut terms);
+
     for name in FREE {
         terms.remove(&format!("model.{name}"));
     }
     // A template counts by its text, wherever the file is.
     terms.remove("prompt.template");
     terms.remove(&format!("arm.{arm}.template"));
-    // The default of `max_output_tokens` follows `context_window`.
+    // The allowance counts by its size, whether that is set, a default, or follows from `context_window`.
+    terms.remove("model.default_output_tokens");
     terms.extend(settings.model_of(arm).map(|model| ("model.max_output_tokens".into(), json!(model.output_limit()))));
     Ok(terms)
 }
@@ -114,7 +126,8 @@ mod tests {
     #[test]
     fn more_work_and_a_moved_server_just_work() {
         let more = "samples = 9\nmax_rounds = 9\nlimits.calls = 9\nmodel.base_url = 'http://localhost'\n\
-                    model.api_key_env = 'K'\narm.new.model = { provider = 'ollama', name = 'b' }";
+                    model.api_key_env = 'K'\nmodel.concurrency = 9\nmodels.small.name = 's'\n\
+                    arm.new.model = { provider = 'ollama', name = 'b' }";
         resume(&format!("{}{more}", OLD.replace("'vanilla'", "'vanilla', 'new'")), "t").unwrap();
     }
 
@@ -126,6 +139,7 @@ mod tests {
             (format!("{OLD}fault_location = 'line'"), "t", "fault_location was"),
             (format!("{OLD}prompt.context_tokens = 1"), "t", "prompt.context_tokens was"),
             (format!("{OLD}arm.vanilla.feedback = false"), "t", "arm.vanilla.feedback was"),
+            (format!("{OLD}model.max_output_tokens = 9"), "t", "model.max_output_tokens was 32000, and is now 9"),
             (OLD.to_owned(), "u", "template's text"),
         ] {
             let error = resume(&text, template).unwrap_err().to_string();

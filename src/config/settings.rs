@@ -57,6 +57,11 @@ impl Settings {
     }
 
     /// Every model that the settings describe, whether or not an arm calls it.
+    pub fn all_models(&self) -> impl Iterator<Item = &ModelSettings> {
+        let of_arms = self.arm.values().filter_map(|arm| arm.model.as_ref());
+        self.model.iter().chain(self.models.values()).chain(of_arms)
+    }
+
     pub fn all_models_mut(&mut self) -> impl Iterator<Item = &mut ModelSettings> {
         let of_arms = self.arm.values_mut().filter_map(|arm| arm.model.as_mut());
         self.model.iter_mut().chain(self.models.values_mut()).chain(of_arms)

@@ -1,12 +1,25 @@
 //! Settings that are valid, but seldom what the user meant.
 
 use super::arms::BUILT_IN_ARMS;
+use super::model::Provider;
 use super::settings::Settings;
 
 impl Settings {
     /// One sentence or two for each, to print before work starts.
     pub fn warnings(&self) -> Vec<String> {
-        self.arms.iter().filter_map(|arm| self.silently_vanilla(arm)).chain(self.inherited_prices()).collect()
+        let of_arms = self.arms.iter().filter_map(|arm| self.silently_vanilla(arm));
+        of_arms.chain(self.inherited_prices()).chain(self.unpriced_cache()).collect()
+    }
+
+    fn unpriced_cache(&self) -> Option<String> {
+        let mut priced = self.all_models().filter(|model| model.input_price.is_some());
+        let is_unpriced =
+            priced.any(|model| model.provider == Provider::Anthropic && model.cache_write_price.is_none());
+        is_unpriced.then(|| {
+            "Anthropic charges more than `input_price` to write to its cache, and less to read from it. \
+             For true costs, set `cache_write_price` and `cached_input_price`"
+                .to_owned()
+        })
     }
 
     fn silently_vanilla(&self, arm: &str) -> Option<String> {
@@ -51,6 +64,13 @@ mod tests {
         );
         assert_eq!(warnings(&(arm("mine") + "guidance = []")), "");
         assert_eq!(warnings(&arm("ochiai")), "");
+    }
+
+    #[test]
+    fn cache_writes_without_their_price_are_pointed_out() {
+        let text = "[model]\nprovider = 'anthropic'\nname = 'a'\ninput_price = 1\noutput_price = 2\n";
+        assert!(warnings(text).contains("set `cache_write_price`"));
+        assert_eq!(warnings(&format!("{text}cache_write_price = 1.25")), "");
     }
 
     #[test]

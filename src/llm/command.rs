@@ -2,15 +2,18 @@
 
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{ChildStderr, ChildStdout};
 
-use super::{Answer, Fault, FaultKind};
-use crate::config::{ModelSettings, UsageError};
+use super::decoder::TextDecoder;
+use super::reception::Reception;
+use crate::config::{ModelSettings, UsageError, decode_text};
+use crate::process;
+use crate::provider::{Answer, Fault, FaultKind, MAX_REPLY_MIB};
 use crate::record::{Message, Role};
 
 const STDERR_KEPT: usize = 64 << 10;
@@ -39,69 +42,107 @@ impl Program {
         Ok(Self { name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(), path, arguments })
     }
 
-    pub async fn ask(&self, messages: &[Message], answer: &mut Answer<'_>) -> Result<(), Fault> {
-        let broken = |error: io::Error| Fault::new(FaultKind::Failed, format!("cannot run `{}`: {error}", self.name));
-        let folder = tempfile::tempdir().map_err(broken)?;
-        let mut prompt = tempfile::tempfile().map_err(broken)?;
-        prompt.write_all(transcript(messages).as_bytes()).and_then(|()| prompt.rewind()).map_err(broken)?;
-        let mut command = Command::new(&self.path);
-        command.args(&self.arguments).current_dir(folder.path()).env("PWD", folder.path()).env_remove("OLDPWD");
-        command.stdin(prompt).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = crate::process::spawn(command).map_err(|error| {
+    pub async fn ask(&self, messages: &[Message], reception: &mut Reception<'_>) -> Result<(), Fault> {
+        let folder = tempfile::tempdir().map_err(|error| self.broken(error))?;
+        let command = self.command(messages, folder.path()).map_err(|error| self.broken(error))?;
+        let mut child = process::spawn(command).map_err(|error| {
             Fault::new(FaultKind::Fatal, format!("cannot start `{}`: {}", self.name, error.root_cause()))
         })?;
-        let pipes = child.inner.stdout.take().zip(child.inner.stderr.take());
-        let (stdout, stderr) = pipes.ok_or_else(|| broken(io::ErrorKind::BrokenPipe.into()))?;
-        let mut stdout = ChildStdout::from_std(stdout).map_err(broken)?;
-        let mut stderr = ChildStderr::from_std(stderr).map_err(broken)?;
+        let output = self.follow(&mut child.inner, reception).await?;
 
-        let (mut pending, mut complaints) = (Vec::new(), Vec::new());
-        let (mut has_stdout, mut has_stderr) = (true, true);
+        if !output.status.success() {
+            let message = format!("`{}` failed with {}: {}", self.name, output.status, last_lines(&output.stderr));
+            return Err(Fault::midway(FaultKind::Transient, message));
+        }
+        // Only the whole output tells its encoding, so what was shown on the way is not kept.
+        let text = decode_text(&output.stdout).unwrap_or_default();
+        if text.trim().is_empty() {
+            return Err(Fault::midway(FaultKind::Transient, format!("`{}` printed no reply", self.name)));
+        }
+        reception.answer.text = text;
+        reception.answer.end();
+        Ok(())
+    }
+
+    fn command(&self, messages: &[Message], folder: &Path) -> io::Result<Command> {
+        let mut prompt = tempfile::tempfile()?;
+        prompt.write_all(transcript(messages).as_bytes())?;
+        prompt.rewind()?;
+
+        let mut command = Command::new(&self.path);
+        command.args(&self.arguments).current_dir(folder).env("PWD", folder).env_remove("OLDPWD");
+        command.stdin(prompt).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Ok(command)
+    }
+
+    /// Reads the program's output until it has ended. A process that it leaves behind may hold the pipes open,
+    /// so their end is not waited for.
+    async fn follow(&self, child: &mut Child, reception: &mut Reception<'_>) -> Result<Output, Fault> {
+        let broken = |error| self.broken(error);
+        let mut stdout = Pipe::new(child.stdout.take().map(ChildStdout::from_std).transpose().map_err(broken)?);
+        let mut stderr = Pipe::new(child.stderr.take().map(ChildStderr::from_std).transpose().map_err(broken)?);
+        let mut decoder = TextDecoder::new();
         let mut exit = None;
-        // A helper that the program leaves behind may hold the pipes open, so their end is not waited for.
-        let status = loop {
-            pending.reserve(8192);
-            complaints.reserve(8192);
+        loop {
+            let patience = Duration::from_millis(if exit.is_some() && stdout.is_open() { 2000 } else { 10 });
             tokio::select! {
                 biased;
-                read = stdout.read_buf(&mut pending), if has_stdout => {
-                    has_stdout = read.map_err(broken)? > 0;
-                    let whole = if has_stdout { whole_characters(&pending) } else { pending.len() };
-                    answer.add_text(&crate::text::decode(pending.drain(..whole).as_slice()))?;
-                }
-                read = stderr.read_buf(&mut complaints), if has_stderr => {
-                    has_stderr = read.map_err(broken)? > 0;
-                    complaints.drain(..complaints.len().saturating_sub(STDERR_KEPT));
-                }
-                () = tokio::time::sleep(Duration::from_millis(if exit.is_some() && has_stdout { 2000 } else { 10 })) => {
-                    match exit {
-                        Some(status) => break status,
-                        None => exit = child.inner.try_wait().map_err(broken)?,
+                read = stdout.read(), if stdout.is_open() => {
+                    reception.show(&decoder.decode(read.map_err(broken)?));
+                    if stdout.bytes.len() > MAX_REPLY_MIB << 20 {
+                        return Err(Answer::too_large());
                     }
                 }
+                read = stderr.read(), if stderr.is_open() => {
+                    read.map_err(broken)?;
+                    stderr.bytes.drain(..stderr.bytes.len().saturating_sub(STDERR_KEPT));
+                    reception.report();
+                }
+                () = tokio::time::sleep(patience) => match exit {
+                    Some(status) => return Ok(Output { status, stdout: stdout.bytes, stderr: stderr.bytes }),
+                    None => exit = child.try_wait().map_err(broken)?,
+                }
             }
-        };
-        if !status.success() {
-            let complaints = String::from_utf8_lossy(&complaints);
-            let last: Vec<&str> = complaints.trim_end().rsplitn(4, '\n').take(3).collect();
-            let last: Vec<&str> = last.into_iter().rev().collect();
-            let message = format!("`{}` failed with {status}: {}", self.name, last.join(" "));
-            return Err(Fault::new(FaultKind::Passing(None), message).billed());
         }
-        if answer.reply.text.trim().is_empty() {
-            return Err(Fault::new(FaultKind::Passing(None), format!("`{}` printed no reply", self.name)).billed());
-        }
-        answer.is_whole = true;
-        Ok(())
+    }
+
+    fn broken(&self, error: io::Error) -> Fault {
+        Fault::new(FaultKind::Failed, format!("cannot run `{}`: {error}", self.name))
     }
 }
 
-/// The length of `bytes` without a character at their end that is still incomplete.
-fn whole_characters(bytes: &[u8]) -> usize {
-    std::str::from_utf8(bytes)
-        .err()
-        .filter(|error| error.error_len().is_none())
-        .map_or(bytes.len(), |error| error.valid_up_to())
+/// A pipe, until it ends, and what has been read from it.
+struct Pipe<R> {
+    reader: Option<R>,
+    bytes: Vec<u8>,
+}
+
+impl<R: AsyncRead + Unpin> Pipe<R> {
+    fn new(reader: Option<R>) -> Self {
+        Self { reader, bytes: Vec::new() }
+    }
+
+    fn is_open(&self) -> bool {
+        self.reader.is_some()
+    }
+
+    /// The next bytes; none at the end.
+    async fn read(&mut self) -> io::Result<&[u8]> {
+        let start = self.bytes.len();
+        self.bytes.reserve(8192);
+        if let Some(reader) = &mut self.reader
+            && reader.read_buf(&mut self.bytes).await? == 0
+        {
+            self.reader = None;
+        }
+        Ok(&self.bytes[start..])
+    }
+}
+
+fn last_lines(stderr: &[u8]) -> String {
+    let text = String::from_utf8_lossy(stderr);
+    let lines: Vec<&str> = text.trim_end().lines().collect();
+    lines[lines.len().saturating_sub(3)..].join(" ")
 }
 
 /// The first prompt as it is; each later message under a heading.

@@ -1,167 +1,204 @@
-//! What the HTTP providers share: the request, its timeouts, and the reading of a stream.
+//! A model behind HTTP: the request, its timeouts, and the reading of its stream.
 
-use std::collections::BTreeSet;
-use std::error::Error;
+use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
-use reqwest::header::{HeaderMap, HeaderValue};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Response, Url};
 use serde_json::{Value, json};
 
-use super::frames::{Frame, Frames};
-use super::{Answer, Fault, FaultKind};
+use super::concessions::Concessions;
+use super::events::{Event, EventDecoder};
+use super::http_faults::{connection_fault, with_retry_headers};
+use super::reception::{Reception, Sent};
+use super::secrets::Credentials;
 use crate::config::{ModelSettings, UsageError};
+use crate::provider::{Answer, Api, Fault, Rejection, Request};
 use crate::record::Message;
 
-/// A provider that asks for a longer wait pauses the run instead.
-const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 const MAX_ERROR_BYTES: usize = 1 << 20;
-
-/// One provider's wire format.
-pub trait Api: Sync {
-    /// The request's address, from `base_url` without its last slash.
-    fn address(&self, base: Option<&str>) -> String;
-
-    fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        key.map(|key| ("authorization", format!("Bearer {key}"))).into_iter().collect()
-    }
-
-    /// The request's body. Fields that are null are left out.
-    fn body(&self, host: &str, messages: &[Message], answer: &Answer) -> Value;
-
-    /// Takes one event in, and says whether it was the last.
-    fn take(&self, event: &Value, answer: &mut Answer) -> Result<bool, Fault>;
-
-    /// Looks a whole reply over for signs that the request was not honoured.
-    fn audit(&self, _host: &str, _messages: &[Message], _answer: &mut Answer) -> Result<(), Fault> {
-        Ok(())
-    }
-}
 
 pub struct Server {
     api: &'static dyn Api,
+    settings: ModelSettings,
     client: Client,
     url: Url,
-    idle: Duration,
-    /// The fields that this server has said it does not take.
-    refused: Mutex<BTreeSet<&'static str>>,
+    /// What earlier requests had to give up.
+    concessions: Mutex<Concessions>,
 }
 
 impl Server {
-    pub fn new(api: &'static dyn Api, settings: &ModelSettings, key: Option<&str>) -> Result<Self> {
-        let base = settings.base_url.as_deref().map(|url| url.split_once('?').unwrap_or((url, "")));
-        let address = api.address(base.map(|(base, _)| base.trim().trim_end_matches('/')));
-        let mut url = Url::parse(&address).map_err(|error| UsageError(format!("`base_url` is no address: {error}")))?;
-        url.set_query(base.map(|(_, query)| query).filter(|query| !query.is_empty()));
-        let mut headers = HeaderMap::new();
-        for (name, value) in api.headers(key) {
-            let mut value = HeaderValue::from_str(&value)?;
-            value.set_sensitive(true);
-            headers.insert(name, value);
-        }
-        // An earlier client may have installed it already.
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut client = Client::builder()
-            .user_agent(concat!("patchdeck/", env!("CARGO_PKG_VERSION")))
-            .default_headers(headers)
-            .connect_timeout(Duration::from_secs(30))
-            // A redirect would carry `x-api-key` to another host.
-            .redirect(reqwest::redirect::Policy::none());
-        if matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
-            client = client.no_proxy();
-        }
-        if url.scheme() == "http" {
-            client = client.tls_certs_only([]);
-        }
-        let client = client.build().context("cannot set up HTTPS; are the system's CA certificates installed?")?;
-        let idle = Duration::from_secs_f64(settings.idle_timeout.unwrap_or(600.0));
-        Ok(Self { api, client, url, idle, refused: Mutex::default() })
+    pub fn new(api: &'static dyn Api, settings: &ModelSettings, credentials: &Credentials) -> Result<Self> {
+        let url = url(api, settings)?;
+        let client = client(&url, headers(api, credentials)?)?;
+        Ok(Self { api, settings: settings.clone(), client, url, concessions: Mutex::default() })
     }
 
-    pub async fn ask(&self, messages: &[Message], answer: &mut Answer<'_>) -> Result<(), Fault> {
-        let host = self.url.host_str().unwrap_or_default();
-        let mut response = loop {
-            let mut body = self.api.body(host, messages, answer);
-            merge(&mut body, &Value::Object(answer.settings.extra.clone()));
-            self.trim(&mut body);
-            let sent = |name: &str| body.get(name).unwrap_or(&body["options"][name]);
-            answer.reply.temperature = sent("temperature").as_f64();
-            answer.reply.seed = sent("seed").as_u64();
-            answer.call.max_output_tokens = Some(answer.settings.output_limit());
+    pub async fn ask(
+        &self,
+        messages: &[Message],
+        seed: Option<u64>,
+        reception: &mut Reception<'_>,
+    ) -> Result<(), Fault> {
+        let request = Request {
+            host: self.url.host_str().unwrap_or_default(),
+            model: self.settings.name.as_deref().unwrap_or_default(),
+            messages,
+            temperature: self.settings.temperature,
+            seed,
+            output_tokens: self.settings.output_limit(),
+            context_window: self.settings.window(),
+        };
+        let (response, sent) = self.negotiate(request).await?;
+        reception.sent = sent;
+        self.receive(response, reception).await?;
+        self.api.audit(&request, &mut reception.answer)
+    }
+
+    /// Sends the request, and again with less in it for as long as that may help.
+    async fn negotiate(&self, request: Request<'_>) -> Result<(Response, Sent), Fault> {
+        let default_tokens = self.settings.max_output_tokens.is_none().then_some(request.output_tokens);
+        let mut concessions = self.concessions.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let mut untried = VecDeque::new();
+        loop {
+            let output_tokens = concessions.output_tokens(request.output_tokens);
+            let body = self.body(&Request { output_tokens, ..request }, &concessions);
             let response = self.within_idle(self.client.post(self.url.clone()).json(&body).send()).await?;
             if response.status().is_success() {
-                break response;
+                self.concessions.lock().unwrap_or_else(PoisonError::into_inner).learn(&concessions);
+                return Ok((response, sent(&body, output_tokens)));
             }
-            let (status, headers) = (response.status().as_u16(), response.headers().clone());
-            let error = self.error_body(response).await;
-            match refused_field(status, &error, &body) {
-                Some(field) => self.refused.lock().unwrap_or_else(PoisonError::into_inner).insert(field),
-                None => return Err(with_advice(Fault::of_provider(Some(status), &error), &headers)),
-            };
-        };
-        let mut frames = Frames::default();
-        'stream: loop {
-            let chunk = self.within_idle(response.chunk()).await?;
-            for frame in frames.push(chunk.as_deref().unwrap_or(b"\n")) {
-                match frame? {
-                    Frame::Done => answer.is_whole |= !answer.reply.text.is_empty(),
-                    Frame::Event(event) if is_error(&event) => return Err(Fault::of_provider(None, &event)),
-                    Frame::Event(event) if self.api.take(&event, answer)? => answer.is_whole = true,
-                    Frame::Event(_) => continue,
+
+            let headers = response.headers().clone();
+            let rejection = self.rejection(response).await;
+            let fault = with_retry_headers(rejection.fault_with_extra(&self.settings.extra), &headers);
+            for next in concessions.after(&rejection, &body, default_tokens) {
+                if !untried.contains(&next) {
+                    untried.push_back(next);
                 }
-                break 'stream;
             }
-            if chunk.is_none() {
-                break;
-            }
+            concessions = untried.pop_front().filter(|_| !fault.kind.is_worth_retrying()).ok_or(fault)?;
+            tracing::info!(model = request.model, ?concessions, "the server refused the request; asking for less");
         }
-        self.api.audit(host, messages, answer)
     }
 
-    /// Leaves out null fields, and those that the server has refused.
-    fn trim(&self, body: &mut Value) {
-        let refused = self.refused.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some(fields) = body.as_object_mut() else { return };
-        if refused.contains("max_tokens")
-            && let Some(limit) = fields.remove("max_tokens")
-        {
-            fields.insert("max_completion_tokens".into(), limit);
+    fn body(&self, request: &Request, concessions: &Concessions) -> Value {
+        let mut body = self.api.body(request);
+        concessions.apply(&mut body);
+        // The user's own fields are never given up.
+        merge(&mut body, &Value::Object(self.settings.extra.clone()));
+        body
+    }
+
+    async fn receive(&self, mut response: Response, reception: &mut Reception<'_>) -> Result<(), Fault> {
+        let mut decoder = EventDecoder::new();
+        loop {
+            reception.report();
+            let chunk = self.within_idle(response.chunk()).await?;
+            let events = match &chunk {
+                Some(bytes) => decoder.push(bytes),
+                None => decoder.finish(),
+            };
+            let is_last = self.read_events(events, &mut reception.answer)? || chunk.is_none();
+            if is_last {
+                reception.report();
+                return Ok(());
+            }
         }
-        fields.retain(|name, value| !value.is_null() && !refused.contains(name.as_str()));
+    }
+
+    /// Returns whether the stream's last event was among them.
+    fn read_events(&self, events: Vec<Result<Event, Fault>>, answer: &mut Answer) -> Result<bool, Fault> {
+        for event in events {
+            let Event::Json(event) = event? else {
+                answer.is_whole |= !answer.text.is_empty();
+                return Ok(true);
+            };
+            if let Some(rejection) = Rejection::in_event(&event) {
+                return Err(rejection.fault_with_extra(&self.settings.extra));
+            }
+            self.api.read(&event, answer)?;
+            if answer.has_ended() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     async fn within_idle<T>(&self, step: impl Future<Output = reqwest::Result<T>>) -> Result<T, Fault> {
-        let server = self.url.origin().ascii_serialization();
-        let silent = format!("{server} sent nothing within the `idle_timeout` of {} s", self.idle.as_secs_f64());
-        tokio::time::timeout(self.idle, step).await.map_err(|_| Fault::lost(silent))?.map_err(|error| {
-            let error = error.without_url();
-            let cause = std::iter::successors(Some(&error as &dyn Error), |&error| error.source()).last();
-            let cause = cause.map(ToString::to_string).unwrap_or_default();
-            if error.is_connect() {
-                Fault::new(FaultKind::Passing(None), format!("cannot reach {server}: {cause}"))
-            } else {
-                Fault::lost(format!("the connection to {server} broke: {cause}"))
+        let seconds = self.settings.idle_timeout.unwrap_or(600.0);
+        let server = || self.url.origin().ascii_serialization();
+        match tokio::time::timeout(Duration::from_secs_f64(seconds), step).await {
+            Ok(done) => done.map_err(|error| connection_fault(&server(), error)),
+            Err(_) => {
+                Err(Fault::interrupted(format!("{} sent nothing within the `idle_timeout` of {seconds} s", server())))
             }
-        })
+        }
     }
 
-    async fn error_body(&self, mut response: Response) -> Value {
+    async fn rejection(&self, mut response: Response) -> Rejection {
         let mut bytes = Vec::new();
         while bytes.len() < MAX_ERROR_BYTES
             && let Ok(Some(chunk)) = self.within_idle(response.chunk()).await
         {
             bytes.extend_from_slice(&chunk);
         }
-        serde_json::from_slice(&bytes).unwrap_or_else(|_| json!(String::from_utf8_lossy(&bytes)))
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let body = serde_json::from_str(&text).unwrap_or_else(|_| json!(text));
+        Rejection::new(Some(response.status().as_u16()), &body)
     }
 }
 
-fn is_error(event: &Value) -> bool {
-    let event = event.get(0).unwrap_or(event);
-    !event["error"].is_null() || event["type"] == "error" || event["object"] == "error"
+fn url(api: &dyn Api, settings: &ModelSettings) -> Result<Url> {
+    let base_url = settings.base_url.as_deref().unwrap_or(api.profile().base_url);
+    let (base, query) = base_url.split_once('?').unwrap_or((base_url, ""));
+    let address = api.address(base.trim().trim_end_matches('/'));
+    let mut url = Url::parse(&address).map_err(|error| UsageError(format!("`base_url` is no address: {error}")))?;
+    url.set_query(Some(query).filter(|query| !query.is_empty()));
+    Ok(url)
+}
+
+/// The provider's headers, and over them the user's.
+fn headers(api: &dyn Api, credentials: &Credentials) -> Result<HeaderMap> {
+    let of_provider = api.headers(credentials.key.as_deref()).into_iter().map(|(name, value)| (name.to_owned(), value));
+    let mut headers = HeaderMap::new();
+    for (name, value) in of_provider.chain(credentials.headers.clone()) {
+        let mut value = HeaderValue::from_str(&value)
+            .map_err(|_| UsageError(format!("the header `{name}` holds a line break or a control character")))?;
+        value.set_sensitive(true);
+        headers.insert(HeaderName::try_from(name)?, value);
+    }
+    Ok(headers)
+}
+
+fn client(url: &Url, headers: HeaderMap) -> Result<Client> {
+    // An earlier client may have installed it already.
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster than aws-lc")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut client = Client::builder()
+        .user_agent(concat!("patchdeck/", env!("CARGO_PKG_VERSION")))
+        .default_headers(headers)
+        .connect_timeout(Duration::from_secs(30))
+        // A redirect would carry `x-api-key` to another host.
+        .redirect(reqwest::redirect::Policy::none());
+    if matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
+        client = client.no_proxy();
+    }
+    if url.scheme() == "http" {
+        client = client.tls_certs_only([]);
+    }
+    client.build().context("cannot set up HTTPS; are the system's CA certificates installed?")
+}
+
+fn sent(body: &Value, output_tokens: u64) -> Sent {
+    let field = |name: &str| body.get(name).unwrap_or(&body["options"][name]);
+    Sent {
+        temperature: field("temperature").as_f64(),
+        seed: field("seed").as_u64(),
+        output_tokens: Some(output_tokens),
+    }
 }
 
 /// Lays `extra` over `body`, table by table.
@@ -172,63 +209,4 @@ fn merge(body: &mut Value, extra: &Value) {
         }
         (body, extra) => *body = extra.clone(),
     }
-}
-
-/// The field of `sent` that the server does not take at all, as opposed to one with a wrong value.
-fn refused_field(status: u16, error: &Value, sent: &Value) -> Option<&'static str> {
-    let said = error.to_string().to_lowercase();
-    let marks = [
-        "unsupported",
-        "not support",
-        "deprecated",
-        "unknown",
-        "unrecognized",
-        "not permitted",
-        "not allowed",
-        "unexpected",
-    ];
-    if !matches!(status, 400 | 422) || !marks.iter().any(|mark| said.contains(mark)) {
-        return None;
-    }
-    let signs = [
-        ("max_tokens", "max_completion_tokens"),
-        ("stream_options", "stream_options"),
-        ("seed", "seed"),
-        ("temperature", "temperature"),
-    ];
-    signs.into_iter().find(|(field, sign)| sent.get(field).is_some() && said.contains(sign)).map(|(field, _)| field)
-}
-
-/// Applies what the headers say about trying again.
-fn with_advice(mut fault: Fault, headers: &HeaderMap) -> Fault {
-    let header = |name: &str| headers.get(name)?.to_str().ok().map(str::trim);
-    let seconds = |name, unit: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok();
-    let date = || {
-        let at = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(header("retry-after")?).ok()?;
-        Duration::try_from(at.duration_since(Timestamp::now())).ok()
-    };
-    let wait = seconds("retry-after-ms", 0.001).or_else(|| seconds("retry-after", 1.0)).or_else(date);
-    fault.kind = match (fault.kind, header("x-should-retry")) {
-        (FaultKind::Passing(_), Some("false")) => FaultKind::Failed,
-        (FaultKind::Passing(_), _) | (FaultKind::Failed, Some("true")) => FaultKind::Passing(wait),
-        (kind, _) => kind,
-    };
-    if let FaultKind::Passing(Some(wait)) = fault.kind
-        && wait > LONGEST_WAIT
-    {
-        fault.kind = FaultKind::Fatal;
-        fault.message =
-            format!("the provider asks to wait {} minutes; resume then: {}", wait.as_secs() / 60, fault.message);
-    }
-    fault
-}
-
-/// `base` with `path` at its end, once.
-pub fn join(base: &str, path: &str) -> String {
-    format!("{}{path}", base.strip_suffix(path).unwrap_or(base))
-}
-
-/// As [`join`], for the APIs whose base is `/v1` where it has no path of its own.
-pub fn join_v1(base: &str, path: &str) -> String {
-    if base.matches('/').count() == 2 { format!("{base}/v1{path}") } else { join(base, path) }
 }

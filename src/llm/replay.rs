@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::answer::MAX_REPLY_MIB;
-use super::{Fault, FaultKind};
-use crate::config::{ModelSettings, UsageError};
+use crate::config::{ModelSettings, UsageError, decode_text};
+use crate::provider::{Fault, FaultKind, MAX_REPLY_MIB};
 use crate::record::{Call, Message, Origin, Reply, RoundKey};
 use crate::store::{paths, read_json};
 
@@ -55,6 +54,7 @@ impl Replies {
             bytes.len() <= MAX_REPLY_MIB << 20,
             "the scripted reply {name} is larger than the limit of {MAX_REPLY_MIB} MiB"
         );
-        Ok(Reply::written(crate::text::decode(&bytes).trim_start_matches('\u{feff}').to_owned(), Origin::Scripted))
+        let text = decode_text(&bytes).with_context(|| format!("the scripted reply {name} is not text"))?;
+        Ok(Reply::written(text, Origin::Scripted).with_thoughts_apart())
     }
 }

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::Origin;
 
@@ -14,15 +15,18 @@ words! {
 pub struct Message {
     pub role: Role,
     pub content: String,
+    /// An earlier reply in its provider's own shape. See [`Reply::items`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<Value>,
 }
 
 impl Message {
     pub fn user(content: impl Into<String>) -> Self {
-        Self { role: Role::User, content: content.into() }
+        Self { role: Role::User, content: content.into(), items: Vec::new() }
     }
 
     pub fn assistant(content: impl Into<String>) -> Self {
-        Self { role: Role::Assistant, content: content.into() }
+        Self { role: Role::Assistant, content: content.into(), items: Vec::new() }
     }
 }
 
@@ -31,9 +35,12 @@ impl Message {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
     pub text: String,
-    /// What the model thought before it answered, where the provider sends that apart.
+    /// What the model thought before it answered.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub reasoning: String,
+    /// The reply in the provider's own shape, with its encrypted reasoning, where later rounds must send that back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<Value>,
     pub origin: Origin,
     /// As sent; `None` where not sent. So are `temperature` and `seed`.
     pub model: Option<String>,
@@ -53,6 +60,7 @@ impl Reply {
         Self {
             text,
             reasoning: String::new(),
+            items: Vec::new(),
             origin,
             model: None,
             temperature: None,
@@ -63,6 +71,16 @@ impl Reply {
             millis: 0,
             call: None,
         }
+    }
+
+    /// Moves a `<think>` section that opens the text into the reasoning. Any less clear case stays as it is.
+    pub fn with_thoughts_apart(self) -> Self {
+        let split = self.text.trim_start().strip_prefix("<think>").and_then(|rest| rest.split_once("</think>"));
+        let is_clear = |answer: &str| !answer.trim().is_empty() && !answer.contains("</think>");
+        let Some((thoughts, answer)) = split.filter(|(_, answer)| is_clear(answer)) else { return self };
+        let text = answer.trim_start().to_owned();
+        let reasoning = format!("{}{}", self.reasoning, thoughts.trim());
+        Self { text, reasoning, items: Vec::new(), ..self }
     }
 }
 
@@ -84,8 +102,10 @@ pub struct Call {
     pub max_output_tokens: Option<u64>,
     /// Settings that were sent, and that the provider is known not to have honoured.
     pub ignored: Vec<String>,
-    /// A part of `input_tokens`.
+    /// The part of `input_tokens` that was read from the provider's cache.
     pub cached_tokens: Option<u64>,
+    /// The part of `input_tokens` that was written to it.
+    pub cache_write_tokens: Option<u64>,
     /// A part of `output_tokens`.
     pub reasoning_tokens: Option<u64>,
     /// What the provider says that the call cost.

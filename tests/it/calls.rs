@@ -10,6 +10,8 @@ use crate::support::model::{INPUT_TOKENS, ModelServer, OUTPUT_TOKENS, Request, R
 use crate::support::tiny::{Running, Tiny, bug_of, files, reply, said, wait_until};
 
 const KEY: &str = "sk-test-4f9a1c77e2b05d38";
+const HEADERS: &str = "headers = { api-key = '${FARM_PASS}', x-team = 'night-owls' }\n";
+const PASS: &str = "pass-7c1e90b2d4a6";
 const KEY_SETTING: &str = "api_key_env = 'FARM_CREDENTIAL'\n";
 
 /// Wrong in the first round, right in the second.
@@ -53,36 +55,40 @@ fn two_engines_share_one_limit_and_never_one_bug() {
 
 #[test]
 fn a_bad_key_pauses_with_one_message_and_no_key_is_ever_written() {
-    let is_mended = Arc::new(AtomicBool::new(false));
-    let accepts = Arc::clone(&is_mended);
+    let is_fixed = Arc::new(AtomicBool::new(false));
+    let accepts = Arc::clone(&is_fixed);
     // The patch reports whether the key is in its own environment.
     let spy = r#"throw new Error("has " + System.getenv().containsKey("FARM_CREDENTIAL") + " " + System.getenv().toString().contains("sk-" + "test") + " " + System.getProperties().toString().contains("sk-" + "test"));"#;
     let server = ModelServer::start(move |request| match (accepts.load(Ordering::SeqCst), request.round()) {
-        (false, _) => Response::error(401, &format!("Incorrect API key: {KEY}")),
-        (true, 1) => Response::text(format!("Your key is {KEY}.\n{}", reply("ant", spy))),
+        (false, _) => Response::error(401, &format!("Incorrect API key: {KEY}, or {PASS} for night-owls")),
+        (true, 1) => Response::text(format!("Your key is {KEY}, or {PASS}.\n{}", reply("ant", spy))),
         _ => learner(request),
     });
     let notify = r#"notify = ['sh', '-c', 'echo "$PATCHDECK_EVENT $PATCHDECK_MESSAGE" >> told']"#;
-    let tiny = Tiny::new(1, &format!("samples = 2\n{notify}\n{}{KEY_SETTING}", server.settings("openai")));
+    let tiny = Tiny::new(1, &format!("samples = 2\n{notify}\n{}{KEY_SETTING}{HEADERS}", server.settings("openai")));
     assert!(tiny.expect("run", 2).contains("FARM_CREDENTIAL is not set"));
-    let run = |code| said(&tiny.command("run").env("FARM_CREDENTIAL", KEY).output().unwrap(), code);
+    let run =
+        |code| said(&tiny.command("run").envs([("FARM_CREDENTIAL", KEY), ("FARM_PASS", PASS)]).output().unwrap(), code);
 
     let paused = run(1);
     assert_eq!((paused.matches("refused the key").count(), tiny.receipts().len()), (1, 0), "{paused}");
     let status = tiny.expect("status", 0);
     assert!(status.contains("refused the key"), "{status}");
 
-    is_mended.store(true, Ordering::SeqCst);
+    is_fixed.store(true, Ordering::SeqCst);
     let finished = run(0);
     let told = fs::read_to_string(tiny.dir.join("told")).unwrap();
     assert_eq!(told.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(), ["paused", "finished"]);
     assert!(column(&tiny, "failure_summary")[0].as_str().unwrap().contains("has false false false"));
     assert!(server.requests().iter().all(|request| request.headers["authorization"] == format!("Bearer {KEY}")));
-    assert!(![paused, status, finished].concat().contains(KEY));
+    assert!(server.requests().iter().all(|request| request.headers["api-key"] == PASS));
+
+    let has_secret = |text: &str| [KEY, PASS, "night-owls"].iter().any(|secret| text.contains(secret));
+    assert!(!has_secret(&[paused, status, finished].concat()));
     let top = tiny.top.path().file_name().unwrap().to_str().unwrap();
     for path in files(tiny.top.path()) {
         let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
-        assert!(!text.contains(KEY), "{path:?}");
+        assert!(!has_secret(&text) || path == tiny.dir.join("experiment.toml"), "{path:?}");
         assert!(!text.contains(top) || path.to_string_lossy().contains("/cache/"), "{path:?} holds a local path");
     }
 }
@@ -130,7 +136,7 @@ fn resuming_refuses_a_change_and_takes_more_work() {
 
     tiny.set(&format!("{model}temperature = 0.5"));
     assert!(tiny.expect("run", 2).contains("model.temperature was not set, and is now 0.5"));
-    tiny.write("mine.md", "Mend it.\n");
+    tiny.write("mine.md", "Fix it.\n");
     tiny.set(&format!("prompt.template = 'mine.md'\n{model}"));
     assert!(tiny.expect("run", 2).contains("template's text has changed"));
     assert_eq!(server.requests().len(), 1);
@@ -163,4 +169,29 @@ fn a_long_conversation_and_a_streak_of_cut_off_replies_are_on_record() {
         assert_eq!(receipt["dropped_rounds"], receipt["round"].as_u64().unwrap().saturating_sub(3));
         assert_eq!(receipt["apply_status"], "truncated");
     }
+}
+
+#[test]
+fn a_half_finished_experiment_keeps_its_allowance_and_takes_a_further_model() {
+    let server = ModelServer::start(learner);
+    let model = server.settings("anthropic");
+    let tiny = Tiny::new(1, &format!("arms = ['ochiai']\nmax_rounds = 1\n{model}"));
+    tiny.expect("run", 0);
+    assert_eq!(server.requests()[0].body["max_tokens"], 64_000);
+
+    // Release 1 recorded no default.
+    let mut plan: Value = serde_json::from_slice(&fs::read(tiny.dir.join("settings.json")).unwrap()).unwrap();
+    plan["settings"]["model"].as_object_mut().unwrap().remove("default_output_tokens").unwrap();
+    tiny.write("settings.json", &plan.to_string());
+
+    tiny.set(&format!("arms = ['ochiai']\n{model}[models.small]\nname = 'tiny'"));
+    tiny.expect("run", 0);
+    assert!(server.requests()[1..].iter().all(|request| request.body["max_tokens"] == 8192));
+
+    let of_arm = |arm: &str, field: &str| -> Vec<Value> {
+        tiny.receipts().iter().filter(|receipt| receipt["arm"] == arm).map(|receipt| receipt[field].clone()).collect()
+    };
+    assert_eq!(of_arm("ochiai", "model"), ["loopback"; 2]);
+    assert_eq!(of_arm("ochiai+small", "model"), ["tiny"; 2]);
+    assert_eq!(of_arm("ochiai+small", "prompt_hash"), of_arm("ochiai", "prompt_hash"));
 }

@@ -18,7 +18,7 @@ const LAYERS: [&str; 12] = [
     "store",
     "prompt review",
     "config",
-    "patch failure",
+    "patch failure provider",
     "java process",
     "record",
     "text stats",

@@ -14,7 +14,8 @@ fn a_real_server_drives_the_demo_and_its_token_counts_reach_the_receipts() {
     let url = env::var("PATCHDECK_TEST_BASE_URL").expect("set PATCHDECK_TEST_BASE_URL");
     let name = env::var("PATCHDECK_TEST_MODEL").unwrap_or_else(|_| "HuggingFaceTB/SmolLM2-135M-Instruct".into());
     let top = tempfile::tempdir().unwrap();
-    let (demo, dir) = (concat!(env!("CARGO_MANIFEST_DIR"), "/experiments/demo"), top.path().join("demo"));
+    let demo = concat!(env!("CARGO_MANIFEST_DIR"), "/experiments/demo");
+    let dir = top.path().join("demo");
     assert!(Command::new("cp").args(["-R", demo]).arg(&dir).status().unwrap().success());
     let mut settings: Table = fs::read_to_string(dir.join("experiment.toml")).unwrap().parse().unwrap();
     settings.extend(toml::toml! {
@@ -34,7 +35,8 @@ fn a_real_server_drives_the_demo_and_its_token_counts_reach_the_receipts() {
     assert_eq!(receipts.len(), settings["subject"]["bugs"].as_table().unwrap().len());
     for path in receipts {
         let receipt: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
-        let (input, output) = (receipt["input_tokens"].as_u64().unwrap(), receipt["output_tokens"].as_u64().unwrap());
+        let input = receipt["input_tokens"].as_u64().unwrap();
+        let output = receipt["output_tokens"].as_u64().unwrap();
         println!("{}: {input} in, {output} out, {}, {}", receipt["bug_id"], receipt["apply_status"], receipt["call"]);
         let bytes = fs::metadata(dir.join(receipt["prompt_file"].as_str().unwrap())).unwrap().len();
         assert!((bytes / 8..bytes).contains(&input) && (1..=64).contains(&output), "{receipt:#}");

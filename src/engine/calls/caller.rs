@@ -1,61 +1,52 @@
-//! A round's call to its model: within the budget, fitted to the context, tried again, and saved.
+//! A round's call to its model: in its turn, within the budget, fitted to the context, tried again, and saved.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 
-use super::budget::{Amount, Budget, most_input};
+use super::amount::{Amount, CallCost};
+use super::blocking::blocking;
+use super::budget::{Budget, Reservation};
 use super::conversation::Conversation;
-use crate::config::{Plan, Provider, UsageError};
-use crate::llm::{Bill, Fault, FaultKind, Model, OnProgress, Progress};
-use crate::record::{ApplyStatus, Message, Origin, Receipt, Reply, RoundKey};
+use super::refused::Refused;
+use super::slots::Slots;
+use super::streaks::Streaks;
+use crate::config::{ModelSettings, Plan, Provider, Settings, UsageError};
+use crate::llm::{Model, OnProgress, Progress};
+use crate::provider::{Charge, Fault, FaultKind, Usage};
+use crate::record::{Call, Message, Origin, Receipt, Reply, RoundKey};
 use crate::store::{EventLog, Folder, paths};
-
-/// This many useless replies in a row from one model point at the settings, and pause the run.
-const STREAK: u32 = 12;
-
-/// Why a round got no reply. None of these is the model's failure.
-#[derive(Debug)]
-pub enum Refused {
-    /// The trial has reached a limit of its own, which ends it.
-    TrialLimit(String),
-    /// No call can go on until the user acts: a limit of the run, a bad key, a spent quota.
-    Pause(String),
-    Error(anyhow::Error),
-}
-
-impl From<anyhow::Error> for Refused {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Error(error)
-    }
-}
 
 pub struct Caller {
     folder: Folder,
-    /// By arm.
-    models: BTreeMap<String, Model>,
-    budget: Budget,
-    /// By the model's name: useless replies in a row, and how many of them were cut off.
-    streaks: Mutex<BTreeMap<Option<String>, (u32, u32)>>,
+    arms: BTreeMap<String, ArmModel>,
+    budget: Arc<Budget>,
+    streaks: Mutex<Streaks>,
+}
+
+struct ArmModel {
+    model: Model,
+    /// Shared by all arms that call the same model.
+    slots: Arc<Slots>,
 }
 
 impl Caller {
     /// `plan` holds the settings as loaded, not their portable form.
     pub fn new(plan: &Plan, folder: &Folder, events: Arc<EventLog>) -> Result<Self> {
-        let mut models = BTreeMap::new();
+        let mut arms: BTreeMap<String, ArmModel> = BTreeMap::new();
         for arm in &plan.settings.arms {
-            let settings = plan.settings.model_of(arm).ok_or_else(|| {
-                UsageError(format!(
-                    "the arm `{arm}` has no model. Add [model] to {}, with `provider` and `name`",
-                    paths::SETTINGS
-                ))
-            })?;
-            models.insert(arm.clone(), Model::new(settings, folder.root())?);
+            let settings = plan.settings.model_of(arm).ok_or_else(|| no_model(arm))?;
+            let slots = match arms.values().find(|other| other.model.settings().is_same_model(settings)) {
+                Some(other) => Arc::clone(&other.slots),
+                None => Arc::new(Slots::new(shared_concurrency(&plan.settings, settings))),
+            };
+            arms.insert(arm.clone(), ArmModel { model: Model::new(settings, folder.root())?, slots });
         }
-        let budget = Budget::new(folder, events, plan.settings.limits.clone());
-        Ok(Self { folder: folder.clone(), models, budget, streaks: Mutex::default() })
+        let budget = Arc::new(Budget::new(folder, events, plan.settings.limits.clone()));
+        Ok(Self { folder: folder.clone(), arms, budget, streaks: Mutex::default() })
     }
 
     /// Saves the messages before each try, and the reply as soon as it is whole. Dropping the future cancels the call.
@@ -65,103 +56,138 @@ impl Caller {
         messages: Vec<Message>,
         progress: OnProgress<'_>,
     ) -> Result<Reply, Refused> {
-        let model = self.models.get(&key.arm).with_context(|| format!("`{}` is not among `arms`", key.arm))?;
-        let settings = model.settings();
-        let mut conversation = Conversation::new(messages);
-        if let Some(window) = settings.window() {
-            conversation.fit(window.saturating_sub(settings.output_limit()));
-            if conversation.estimate() > window {
-                return Err(too_long(&format!(
-                    "about {} tokens, in a `context_window` of {window}",
-                    conversation.estimate()
-                )));
-            }
-        }
+        let ArmModel { model, slots } =
+            self.arms.get(&key.arm).with_context(|| format!("`{}` is not among `arms`", key.arm))?;
+        let mut conversation = fitted(messages, model.settings())?;
         let mut failures = 0;
         loop {
+            // The slot is kept through the backoff, so that no other call hurries to a provider that is failing.
+            let slot = slots.take(|| progress(Progress::Waiting("a free slot of the model".into()))).await?;
             let fault = match self.try_once(model, key, &conversation, failures, progress).await? {
-                Ok(reply) => return Ok(reply),
+                Ok(reply) => {
+                    slot.report_reply();
+                    return Ok(reply);
+                }
                 Err(fault) => fault,
             };
+            tracing::warn!(round = %key, kind = ?fault.kind, "a try failed: {}", fault.message);
+            if fault.kind == FaultKind::RateLimit {
+                slot.report_rate_limit();
+            }
+
             let wait = match fault.kind {
                 FaultKind::Fatal => return Err(Refused::Pause(fault.message)),
                 FaultKind::Failed => return Err(anyhow!(fault.message).into()),
-                FaultKind::Overflow if conversation.drop_oldest_round() => std::time::Duration::ZERO,
+                FaultKind::Overflow if conversation.drop_oldest_round() => Duration::ZERO,
                 FaultKind::Overflow => return Err(too_long(&fault.message)),
-                FaultKind::Passing(retry_after) => {
+                FaultKind::Transient | FaultKind::RateLimit | FaultKind::Interrupted => {
                     failures += 1;
                     let gave_up = || anyhow!("gave up after try {failures}: {}", fault.message);
-                    model.backoff(failures, retry_after).ok_or_else(gave_up)?
+                    model.backoff(failures, fault.retry_after).ok_or_else(gave_up)?
                 }
             };
+            tracing::info!(round = %key, ?wait, "trying again");
             let until = Timestamp::now().checked_add(wait).unwrap_or(Timestamp::MAX);
             progress(Progress::Backoff { until, reason: fault.message });
             tokio::time::sleep(wait).await;
-            // Ends the countdown, though the next try may be silent for long.
-            progress(Progress::Text(String::new()));
         }
     }
 
+    /// Hears of each receipt, and gives a reason to pause after a long streak of useless replies.
+    pub fn note(&self, receipt: &Receipt) -> Option<String> {
+        self.streaks.lock().unwrap_or_else(PoisonError::into_inner).note(receipt)
+    }
+
+    /// What a reply cost, by its provider's word or the prices in the settings.
+    pub fn cost(&self, arm: &str, reply: &Reply) -> Option<f64> {
+        let arm = self.arms.get(arm).filter(|_| reply.origin == Origin::Model)?;
+        arm.model.settings().dollars(&Usage::of(reply))
+    }
+
+    /// The inner error is the provider's.
     async fn try_once(
         &self,
         model: &Model,
         key: &RoundKey,
         conversation: &Conversation,
-        failures: u32,
+        failed_tries: u32,
         progress: OnProgress<'_>,
     ) -> Result<Result<Reply, Fault>, Refused> {
-        let settings = model.settings();
-        let (input, output) = (most_input(settings, conversation.most_tokens()), settings.output_limit());
-        let mut reservation = match settings.provider {
+        let cost = CallCost::new(model.settings(), conversation.bytes());
+        let on_wait = || progress(Progress::Waiting("room under the spending limit".into()));
+        let mut reservation = match model.settings().provider {
             Provider::Replay => None,
-            _ => Some(self.budget.reserve(key, Amount::of_call(settings, input, output)).await?),
+            _ => Some(self.budget.reserve(key, cost.worst(), on_wait).await?),
         };
-        let mut settle = |amount| reservation.as_mut().map_or(Ok(()), |reservation| reservation.settle(amount));
-        if let Err(error) = self.folder.write_json(&paths::prompt(key), &conversation.messages()) {
-            settle(Amount::default())?;
-            return Err(error.into());
-        }
-        let mut outcome = model.ask(key, conversation.messages(), progress).await;
-        let spent = match &mut outcome {
-            Ok(reply) => {
-                reply.call.iter_mut().for_each(|call| call.failed_tries = failures);
-                self.folder.write_json(&paths::reply(key), reply)?;
-                Amount::of_call(settings, reply.input_tokens.unwrap_or(input), reply.output_tokens.unwrap_or(output))
-            }
-            Err(fault) if fault.bill == Bill::Nothing => Amount::default(),
-            Err(_) => Amount::of_call(settings, input, output),
-        };
-        settle(spent)?;
+        self.save_prompt(key, conversation).await?;
+
+        let mut owe = |amount| reservation.iter_mut().for_each(|reservation| reservation.owe(amount));
+        owe(cost.worst());
+        let outcome = model.ask(key, conversation.messages(), progress).await;
+        let outcome =
+            outcome.map(|reply| Reply { call: reply.call.map(|call| Call { failed_tries, ..call }), ..reply });
+        owe(spent(&outcome, &cost));
+
+        self.save_outcome(key, outcome.clone().ok(), reservation).await?;
         Ok(outcome)
     }
 
-    /// Hears of each receipt, and gives a reason to pause after a long streak of useless replies.
-    pub fn note(&self, receipt: &Receipt) -> Option<String> {
-        if receipt.origin != Origin::Model {
-            return None;
-        }
-        let mut streaks = self.streaks.lock().unwrap_or_else(PoisonError::into_inner);
-        let streak = streaks.entry(receipt.model.clone()).or_default();
-        *streak = match receipt.apply_status {
-            ApplyStatus::Truncated => (streak.0 + 1, streak.1 + 1),
-            ApplyStatus::NoPatch => (streak.0 + 1, streak.1),
-            _ => (0, 0),
-        };
-        let (_, cut) = (streak.0 >= STREAK).then(|| std::mem::take(streak))?;
-        let (what, mend) = match cut * 2 >= STREAK {
-            true => ("were mostly cut off", "raise `max_output_tokens` or the server's context"),
-            false => ("mostly held no patch", "check the model, the template and `patch_format`"),
-        };
-        Some(format!(
-            "the last {STREAK} replies {what}. Read one with `patchdeck show`; then resume, or {mend} in a new experiment"
-        ))
+    async fn save_prompt(&self, key: &RoundKey, conversation: &Conversation) -> Result<(), Refused> {
+        let folder = self.folder.clone();
+        let path = paths::prompt(key);
+        let messages = conversation.messages().to_vec();
+        blocking(move || Ok(folder.write_json(&path, &messages)?)).await
     }
 
-    /// What a reply cost, from the prices in the settings.
-    pub fn cost(&self, arm: &str, reply: &Reply) -> Option<f64> {
-        let model = self.models.get(arm).filter(|_| reply.origin == Origin::Model)?;
-        model.settings().dollars(reply.input_tokens?, reply.output_tokens?)
+    /// One step, so that cancelling the call cannot lose a reply that is paid for.
+    async fn save_outcome(
+        &self,
+        key: &RoundKey,
+        reply: Option<Reply>,
+        reservation: Option<Reservation>,
+    ) -> Result<(), Refused> {
+        let folder = self.folder.clone();
+        let path = paths::reply(key);
+        blocking(move || {
+            if let Some(reply) = reply {
+                folder.write_json(&path, &reply)?;
+            }
+            Ok(reservation.map_or(Ok(()), Reservation::settle)?)
+        })
+        .await
     }
+}
+
+/// The least `concurrency` that any arm on this model sets, or else the default.
+fn shared_concurrency(settings: &Settings, model: &ModelSettings) -> usize {
+    let same = settings.arms.iter().filter_map(|arm| settings.model_of(arm)).filter(|other| other.is_same_model(model));
+    let strictest = same.filter(|other| other.concurrency.is_some()).min_by_key(|other| other.concurrency);
+    strictest.unwrap_or(model).calls_at_once()
+}
+
+fn fitted(messages: Vec<Message>, model: &ModelSettings) -> Result<Conversation, Refused> {
+    let mut conversation = Conversation::new(messages);
+    if let Some(window) = model.window() {
+        conversation.fit(window.saturating_sub(model.output_limit()));
+        let tokens = conversation.estimated_tokens();
+        if tokens > window {
+            return Err(too_long(&format!("about {tokens} tokens, in a `context_window` of {window}")));
+        }
+    }
+    Ok(conversation)
+}
+
+fn spent(outcome: &Result<Reply, Fault>, cost: &CallCost) -> Amount {
+    match outcome.as_ref().map_err(|fault| &fault.charge) {
+        Ok(reply) => cost.actual(&Usage::of(reply)),
+        Err(Charge::Reported(usage)) => cost.actual(usage),
+        Err(Charge::Unknown) => cost.worst(),
+        Err(Charge::Nothing) => Amount::default(),
+    }
+}
+
+fn no_model(arm: &str) -> UsageError {
+    UsageError(format!("the arm `{arm}` has no model. Add [model] to {}, with `provider` and `name`", paths::SETTINGS))
 }
 
 fn too_long(detail: &str) -> Refused {
@@ -170,6 +196,3 @@ fn too_long(detail: &str) -> Refused {
          Give the model a larger context, or lower `context_tokens` or `max_output_tokens`"
     ))
 }
-
-#[cfg(test)]
-mod tests;

@@ -1,9 +1,20 @@
-//! Calls to models: the conversation, the spending limits and the tries.
+//! Calls to models: the conversation, the limits on calls in flight and on spending, and the tries.
 
+mod amount;
+mod blocking;
 mod budget;
 mod caller;
 mod conversation;
+mod ledger;
+mod refused;
+mod slots;
+mod streaks;
+mod worst_case;
 
-pub use budget::worst_case;
-pub use caller::{Caller, Refused};
+pub use caller::Caller;
 pub use conversation::as_earlier_answer;
+pub use refused::Refused;
+pub use worst_case::worst_case;
+
+#[cfg(test)]
+mod tests;

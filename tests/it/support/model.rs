@@ -69,7 +69,16 @@ impl Response {
     }
 
     pub fn error(status: u16, message: &str) -> Self {
-        Self::Raw(status, Vec::new(), json!({"error": {"message": message}}).to_string())
+        Self::json(status, json!({"error": {"message": message}}))
+    }
+
+    pub fn json(status: u16, body: Value) -> Self {
+        Self::Raw(status, Vec::new(), body.to_string())
+    }
+
+    /// A stream of just these server-sent events.
+    pub fn events(events: impl IntoIterator<Item = Value>) -> Self {
+        Self::Raw(200, Vec::new(), events.into_iter().map(|event| format!("data: {event}\n\n")).collect())
     }
 
     /// An error with a `Retry-After`.
@@ -91,10 +100,13 @@ impl ModelServer {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server =
             Self { address: listener.local_addr().unwrap(), requests: Arc::default(), is_closed: Arc::default() };
-        let (requests, is_closed, respond) = (server.requests.clone(), server.is_closed.clone(), Arc::new(respond));
+        let requests = Arc::clone(&server.requests);
+        let is_closed = Arc::clone(&server.is_closed);
+        let respond = Arc::new(respond);
         thread::spawn(move || {
             for stream in listener.incoming().flatten().take_while(|_| !is_closed.load(Ordering::SeqCst)) {
-                let (requests, respond) = (requests.clone(), respond.clone());
+                let requests = Arc::clone(&requests);
+                let respond = Arc::clone(&respond);
                 thread::spawn(move || {
                     let request = receive(&stream, &requests)?;
                     send(stream, &request.path, respond(&request))

@@ -1,0 +1,8 @@
+//! What settings must satisfy beyond their types.
+
+mod model;
+mod problems;
+mod settings;
+
+pub use problems::Problem;
+pub use settings::problems;

@@ -1,0 +1,137 @@
+//! The checks of each table but a model's.
+
+use std::ops::RangeInclusive;
+use std::path::{Component, Path};
+
+use super::model::model;
+use super::problems::{Check, Problem, SECONDS};
+use crate::config::arms::BUILT_IN_ARMS;
+use crate::config::model::Provider;
+use crate::config::settings::Settings;
+use crate::config::subject::{SubjectKind, SubjectSettings};
+use crate::config::validation::ValidationSettings;
+use crate::record::MANUAL_ARM;
+use crate::text::{clip, closest};
+
+const PROMPT_TOKENS: RangeInclusive<usize> = 0..=10_000_000;
+
+pub fn problems(settings: &Settings) -> Vec<Problem> {
+    let mut found = Vec::new();
+    let mut check = Check::new(&mut found);
+    check.range("max_rounds", Some(settings.max_rounds), 1..=1000);
+    check.range("samples", Some(settings.samples), 1..=10_000);
+    listed_arms(&mut check, settings);
+    if let Some(main) = &settings.model {
+        model(&mut check.table("model"), main);
+    }
+    further_models(&mut check.table("models"), settings);
+    defined_arms(&mut check.table("arm"), settings);
+    check.table("prompt").range("context_tokens", Some(settings.prompt.context_tokens), PROMPT_TOKENS);
+    check.table("prompt").range("guidance_tokens", Some(settings.prompt.guidance_tokens), PROMPT_TOKENS);
+    validation(&mut check.table("validation"), &settings.validation);
+    limits(&mut check.table("limits"), settings);
+    subject(&mut check.table("subject"), &settings.subject);
+    found
+}
+
+fn listed_arms(check: &mut Check, settings: &Settings) {
+    check.require(!settings.arms.is_empty(), "arms", "`arms` needs at least one arm, such as \"vanilla\"");
+    for (at, arm) in settings.arms.iter().enumerate() {
+        check.require(!settings.arms[..at].contains(arm), "arms", format_args!("`arms` has `{arm}` twice"));
+        if arm == MANUAL_ARM {
+            check.refuse("arms", reserved_arm());
+        } else if !settings.defines(settings.base_arm(arm)) {
+            check.refuse("arms", unknown_arm(arm, settings));
+        }
+    }
+}
+
+fn reserved_arm() -> String {
+    format!("the arm `{MANUAL_ARM}` is reserved for hand-written patches; choose another name")
+}
+
+fn unknown_arm(arm: &str, settings: &Settings) -> String {
+    let known: Vec<&str> = BUILT_IN_ARMS.into_iter().chain(settings.arm.keys().map(String::as_str)).collect();
+    let hint = match closest(arm, known.iter().copied()) {
+        Some(guess) => format!("did you mean `{guess}`? An arm of your own is defined in [arm.NAME]"),
+        None => format!("choose from {}, or define it in [arm.NAME]", known.join(", ")),
+    };
+    format!("unknown arm `{}`; {hint}", clip(arm, 70))
+}
+
+fn defined_arms(check: &mut Check, settings: &Settings) {
+    check.names("an arm", &BUILT_IN_ARMS, settings.arm.keys());
+    for (name, arm) in &settings.arm {
+        check.require(!name.eq_ignore_ascii_case(MANUAL_ARM), name, reserved_arm());
+        let mut check = check.table(name);
+        check.range("context_tokens", arm.context_tokens, PROMPT_TOKENS);
+        if let Some(own) = &arm.model {
+            model(&mut check.table("model"), own);
+        }
+    }
+}
+
+fn further_models(check: &mut Check, settings: &Settings) {
+    check.names("a model", &[], settings.models.keys());
+    for (name, further) in &settings.models {
+        check.require(!name.contains('+'), name, "a model's name must not hold a `+`, which joins it to an arm's");
+        model(&mut check.table(name), further);
+    }
+}
+
+fn validation(check: &mut Check, validation: &ValidationSettings) {
+    check.range("timeout_factor", Some(validation.timeout_factor), 1.0..=1000.0);
+    check.range("min_timeout", Some(validation.min_timeout), SECONDS);
+    check.range("setup_timeout", Some(validation.setup_timeout), SECONDS);
+    let size = validation.heap.strip_suffix(['m', 'M', 'g', 'G']).filter(|size| !size.starts_with('+'));
+    let is_size = size.and_then(|size| size.parse::<u32>().ok()).is_some_and(|size| size > 0);
+    check.require(is_size, "heap", "`heap` must be a size such as \"512m\" or \"2g\"");
+}
+
+fn limits(check: &mut Check, settings: &Settings) {
+    let mut called = settings.arms.iter().filter_map(|arm| settings.model_of(arm));
+    let are_priced = called.all(|model| model.provider == Provider::Replay || model.input_price.is_some());
+    for (key, dollars) in [("dollars", settings.limits.dollars), ("trial_dollars", settings.limits.trial_dollars)] {
+        check.range(key, dollars, 0.0..=1e9);
+        let message = "a limit in dollars needs `input_price` and `output_price` for every model";
+        check.require(dollars.is_none() || are_priced, key, message);
+    }
+}
+
+fn subject(check: &mut Check, subject: &SubjectSettings) {
+    if subject.kind == SubjectKind::Defects4j {
+        let message = "this describes a local project; add kind = \"local\" to [subject]";
+        check.require(subject.bugs.is_empty(), "bugs", message);
+        check.require(subject.root.is_none(), "root", message);
+        check.require(subject.jvm_options.is_empty(), "jvm_options", message);
+        return;
+    }
+    check.require(!subject.bugs.is_empty(), "kind", "a local subject needs at least one [subject.bugs.NAME]");
+    project_folders(check, subject);
+    let are_options = subject.jvm_options.iter().all(|word| word.starts_with('-'));
+    let message = "each of `jvm_options` must start with `-`. Join an option to its value, as in \"--add-opens=…\"";
+    check.require(are_options, "jvm_options", message);
+    local_bugs(&mut check.table("bugs"), subject);
+}
+
+fn project_folders(check: &mut Check, subject: &SubjectSettings) {
+    let is_inside =
+        |folder| Path::new(folder).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    let message = |key| format!("`{key}` must list folders inside the project, relative to `root`");
+    for (key, folders) in [("sources", &subject.sources), ("tests", &subject.tests)] {
+        check.require(!folders.is_empty() && folders.iter().all(is_inside), key, message(key));
+    }
+    for (key, folders) in [("resources", &subject.resources), ("test_resources", &subject.test_resources)] {
+        check.require(folders.iter().all(is_inside), key, message(key));
+    }
+}
+
+fn local_bugs(check: &mut Check, subject: &SubjectSettings) {
+    check.names("a bug", &[], subject.bugs.keys());
+    for (name, bug) in &subject.bugs {
+        let is_test = |class: &str| !class.is_empty() && !class.contains([' ', '#', '/', ':']);
+        let holds = !bug.triggers.is_empty() && bug.triggers.iter().all(|test| is_test(test.class()));
+        let message = "`triggers` must list the tests that the bug fails, each as \"pkg.Class::method\"";
+        check.table(name).require(holds, "triggers", message);
+    }
+}

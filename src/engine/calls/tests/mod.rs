@@ -1,0 +1,6 @@
+//! Calls against a loopback server.
+
+mod concurrency;
+mod limits;
+mod support;
+mod tries;
