@@ -39,6 +39,16 @@ pub fn lexemes(source: &str) -> impl Iterator<Item = Lexeme<'_>> {
     })
 }
 
+/// How many lines the source takes up to the brace that closes its first block.
+pub fn lines_to_closing_brace(source: &str) -> Option<usize> {
+    let mut depth = 0;
+    let closing = lexemes(source).find(|lexeme| {
+        depth += i32::from(lexeme.text == "{") - i32::from(lexeme.text == "}");
+        lexeme.text == "}" && depth <= 0
+    })?;
+    Some(source[..closing.start].matches('\n').count() + 1)
+}
+
 /// Whether a token is a name, a keyword or a number.
 pub fn is_word(token: &str) -> bool {
     token.starts_with(is_word_character)

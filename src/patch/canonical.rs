@@ -5,7 +5,8 @@ use std::ops::Range;
 use anyhow::{Context, Result, bail, ensure};
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices, group_diff_ops};
 
-use super::FileChange;
+use super::file_change::FileChange;
+use super::read::{Counts, ranges};
 
 const CONTEXT_LINES: usize = 3;
 const NO_NEWLINE: &[u8] = b"\\ No newline at end of file\n";
@@ -20,31 +21,20 @@ pub fn changed_lines(change: &FileChange) -> usize {
 }
 
 pub fn write(change: &FileChange) -> Vec<u8> {
-    let path = &change.path;
-    let (old, new) = (lines(change.before.as_deref()), lines(change.after.as_deref()));
-    let mut header = format!("diff --git a/{path} b/{path}\n");
-    match (&change.before, &change.after) {
-        (None, _) => header.push_str("new file mode 100644\n"),
-        (_, None) => header.push_str("deleted file mode 100644\n"),
-        _ => {}
-    }
-    if old != new {
-        // A tab tells `patch` where a name with spaces ends.
-        let end = if path.contains(' ') { "\t" } else { "" };
-        let name = |side: &str, exists: bool| if exists { format!("{side}/{path}{end}") } else { "/dev/null".into() };
-        header += &format!("--- {}\n+++ {}\n", name("a", change.before.is_some()), name("b", change.after.is_some()));
-    }
-    let mut out = header.into_bytes();
+    let old = lines(change.before.as_deref());
+    let new = lines(change.after.as_deref());
+    let mut out = header(change).into_bytes();
+
     // The start of the new lines is counted here, so that it never rests on the index of an empty range.
-    let (mut removed, mut added) = (0, 0);
+    let mut written = Counts { old: 0, new: 0 };
     for group in group_diff_ops(capture_diff_slices(Algorithm::Myers, &old, &new), CONTEXT_LINES) {
-        let start = group.iter().map(DiffOp::old_range).find(|range| !range.is_empty()).map_or(0, |range| range.start);
+        let old_start = group.iter().map(DiffOp::old_range).find(|range| !range.is_empty()).map_or(0, |it| it.start);
+        let new_start = old_start + written.new - written.old;
         let old_count: usize = group.iter().map(|op| op.old_range().len()).sum();
         let new_count: usize = group.iter().map(|op| op.new_range().len()).sum();
-        out.extend(
-            format!("@@ -{} +{} @@\n", range(start, old_count), range(start + added - removed, new_count)).bytes(),
-        );
-        (removed, added) = (removed + old_count, added + new_count);
+        out.extend(format!("@@ -{} +{} @@\n", range(old_start, old_count), range(new_start, new_count)).bytes());
+        written = Counts { old: written.old + old_count, new: written.new + new_count };
+
         for op in group {
             if op.tag() == DiffTag::Equal {
                 mark(b' ', &old, op.old_range(), &mut out);
@@ -55,6 +45,26 @@ pub fn write(change: &FileChange) -> Vec<u8> {
         }
     }
     out
+}
+
+fn header(FileChange { path, before, after }: &FileChange) -> String {
+    let mode = match (before, after) {
+        (None, _) => "new file mode 100644\n",
+        (_, None) => "deleted file mode 100644\n",
+        _ => "",
+    };
+    let banner = format!("diff --git a/{path} b/{path}\n{mode}");
+    if before.as_deref().unwrap_or_default() == after.as_deref().unwrap_or_default() {
+        return banner;
+    }
+
+    // A tab tells `patch` where a name with spaces ends.
+    let end = if path.contains(' ') { "\t" } else { "" };
+    let name = |side: &str, file: &Option<Vec<u8>>| match file {
+        Some(_) => format!("{side}/{path}{end}"),
+        None => "/dev/null".to_owned(),
+    };
+    format!("{banner}--- {}\n+++ {}\n", name("a", before), name("b", after))
 }
 
 fn range(start: usize, count: usize) -> String {
@@ -103,11 +113,12 @@ fn patched(old: &[&[u8]], hunks: &[&[u8]]) -> Result<Vec<u8>> {
     let mut next = 0;
     for hunk in hunks.chunk_by(|_, line| !line.starts_with(b"@@")) {
         let header = String::from_utf8_lossy(hunk[0]);
-        let ranges = super::read::ranges(&header);
+        let ranges = ranges(&header);
         let (start, counts) = ranges.old_start.zip(ranges.counts).context("a hunk has no ranges")?;
-        let start = start.saturating_sub(usize::from(counts.0 > 0));
+        let start = start.saturating_sub(usize::from(counts.old > 0));
         out.extend(old.get(next..start).context("a hunk is out of place")?.concat());
         next = start;
+
         let mut written = 0;
         for (at, line) in hunk.iter().enumerate().skip(1).filter(|(_, line)| **line != NO_NEWLINE) {
             let unended = hunk.get(at + 1) == Some(&NO_NEWLINE);
@@ -124,7 +135,7 @@ fn patched(old: &[&[u8]], hunks: &[&[u8]]) -> Result<Vec<u8>> {
                 written += 1;
             }
         }
-        ensure!((next - start, written) == counts, "a hunk is cut off");
+        ensure!(Counts { old: next - start, new: written } == counts, "a hunk is cut off");
     }
     out.extend(old[next..].concat());
     Ok(out)

@@ -7,6 +7,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::canonical;
+use super::file_change::FileChange;
+use super::refusal::Refusal;
+use super::tree::within;
 use crate::{java, text};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,15 +19,20 @@ pub struct Patch {
     pub repairs: Vec<String>,
 }
 
-/// `None` stands for a file that does not exist.
-#[derive(Clone, Debug, PartialEq)]
-pub struct FileChange {
-    pub path: String,
-    pub before: Option<Vec<u8>>,
-    pub after: Option<Vec<u8>>,
-}
-
 impl Patch {
+    /// Drops what changes nothing, and refuses files that cannot exist together.
+    pub(super) fn assemble(mut changes: Vec<FileChange>, mut repairs: Vec<String>) -> Result<Self, Refusal> {
+        changes.retain(|change| change.before != change.after);
+        changes.sort_by(|a, b| a.path.cmp(&b.path));
+        for (at, change) in changes.iter().enumerate() {
+            if let Some(other) = changes[at + 1..].iter().find(|other| within(&other.path, &change.path)) {
+                return Err(Refusal::rejected(format!("{} and {} cannot both be made.", change.path, other.path)));
+            }
+        }
+        repairs.dedup();
+        Ok(Self { changes, repairs })
+    }
+
     /// Reads a diff that `diff` wrote, exactly. `original` gives a file's pristine bytes.
     pub fn from_canonical(diff: &[u8], original: impl Fn(&str) -> Option<Vec<u8>>) -> Result<Self> {
         Ok(Self { changes: canonical::read(diff, &original)?, repairs: Vec::new() })
@@ -93,6 +101,7 @@ impl Patch {
     }
 }
 
+/// Writes the file, or removes it.
 fn put(file: &Path, bytes: Option<&[u8]>) -> std::io::Result<()> {
     let Some(bytes) = bytes else {
         return fs::remove_file(file)

@@ -20,6 +20,10 @@ impl Line {
     pub fn new(kind: Kind, text: &str) -> Self {
         Self { kind, text: text.trim_start_matches('\u{feff}').to_owned() }
     }
+
+    pub fn is_blank(&self) -> bool {
+        self.text.trim().is_empty()
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -31,19 +35,21 @@ pub struct Hunk {
     pub stated_start: Option<usize>,
     /// The header says that there are no old lines, as `diff -U0` writes an insertion.
     pub stated_insertion: bool,
-    /// The text after `@@`: a line that opens the enclosing class or method.
-    pub heading: String,
+    /// The text after each `@@`: lines that lead to the hunk, such as those that open its class and its method.
+    pub anchors: Vec<String>,
     /// Whether the file is to end with a newline, where the hunk says so.
     pub final_newline: Option<bool>,
     /// The hunk is said to reach the end of the file.
     pub at_end: bool,
     /// Its lines end in CRLF although its header does not.
     pub crlf: bool,
+    /// Its old text may start or end inside a line, as a SEARCH text may.
+    pub may_be_fragment: bool,
 }
 
 impl Hunk {
     /// The hunk that turns `old` into `new`, with the lines common to both as context.
-    pub fn between(old: &[&str], new: &[&str]) -> Self {
+    pub fn replacing(old: &[&str], new: &[&str]) -> Self {
         let mut lines = Vec::new();
         for op in capture_diff_slices(Algorithm::Myers, old, new) {
             let (tag, from, to) = op.as_tag_tuple();
@@ -54,7 +60,7 @@ impl Hunk {
                 lines.extend(new[to].iter().map(|text| Line::new(Kind::Added, text)));
             }
         }
-        Self { lines, ..Self::default() }
+        Self { lines, may_be_fragment: true, ..Self::default() }
     }
 
     /// The lines that the file must already have.
@@ -64,6 +70,21 @@ impl Hunk {
 
     pub fn has(&self, kind: Kind) -> bool {
         self.lines.iter().any(|line| line.kind == kind)
+    }
+
+    /// The text of the context lines together with those of that kind: the old text, or the new.
+    pub fn side(&self, kind: Kind) -> impl Iterator<Item = &str> {
+        let lines = self.lines.iter().filter(move |line| line.kind == kind || line.kind == Kind::Context);
+        lines.map(|line| line.text.as_str())
+    }
+
+    pub fn is_context_only(&self) -> bool {
+        !self.has(Kind::Added) && !self.has(Kind::Removed) && self.doubtful.is_empty()
+    }
+
+    /// Beside line numbers, the text after `@@` is only what git found somewhere above.
+    pub fn is_anchored(&self) -> bool {
+        !self.anchors.is_empty() && self.stated_start.is_none()
     }
 
     pub fn reversed(&self) -> Self {
@@ -79,9 +100,8 @@ impl Hunk {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Action {
-    #[default]
     Modify,
     Create,
     Delete,
@@ -89,22 +109,43 @@ pub enum Action {
     Move(String),
 }
 
+/// Where the names of an edit's file come from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Naming {
+    /// One name, or the old and the new.
+    Header,
+    /// Any of them may be meant.
+    Prose,
+}
+
 /// What a reply wants done to one file.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct FileEdit {
-    /// What the reply calls the file: nothing, one name, or the old and the new.
+    /// What the reply calls the file, if anything.
     pub names: Vec<String>,
+    pub naming: Naming,
     pub action: Action,
     pub hunks: Vec<Hunk>,
 }
 
 impl FileEdit {
-    pub fn named(name: &str, action: Action) -> Self {
-        Self { names: vec![name.to_owned()], action, hunks: Vec::new() }
+    /// What a header announces. Its hunks follow.
+    pub fn headed(names: Vec<String>, action: Action) -> Self {
+        Self { names, naming: Naming::Header, action, hunks: Vec::new() }
+    }
+
+    pub fn named_in_prose(names: Vec<String>, action: Action, hunks: Vec<Hunk>) -> Self {
+        Self { names, naming: Naming::Prose, action, hunks }
     }
 
     /// No hunk expects anything of the file.
-    pub fn only_adds(&self) -> bool {
-        !self.hunks.is_empty() && self.hunks.iter().all(|hunk| hunk.old().all(|line| line.text.trim().is_empty()))
+    pub fn gives_no_clue(&self) -> bool {
+        self.hunks.iter().all(|hunk| hunk.old().all(Line::is_blank) && !hunk.is_anchored())
+    }
+
+    /// `diff -N` marks a new file only by its range, `-0,0`.
+    pub fn starts_from_nothing(&self) -> bool {
+        let starts_file = |hunk: &Hunk| hunk.stated_insertion && hunk.stated_start == Some(0);
+        !self.hunks.is_empty() && self.gives_no_clue() && self.hunks.iter().all(starts_file)
     }
 }

@@ -1,6 +1,8 @@
 //! From the name that a reply gives a file to a path in the tree. No name leads out of the tree.
 
-use super::Refusal;
+use std::collections::BTreeSet;
+
+use super::refusal::Refusal;
 use super::tree::{Tree, tidy};
 use crate::text;
 
@@ -44,7 +46,18 @@ impl Name {
         let shared = |path: &str| path.rsplit('/').zip(name.rsplit('/')).take_while(|(a, b)| a == b).count();
         let least = if self.absolute { 2 } else { 1 };
         let best = tree.files().map(shared).max().unwrap_or(0).max(least);
-        tree.files().filter(|path| shared(path) == best).collect()
+        let found: Vec<&str> = tree.files().filter(|path| shared(path) == best).collect();
+        if found.is_empty() && !self.absolute { self.by_class(tree) } else { found }
+    }
+
+    /// The sources of the class that a name such as `Cart`, `shop.Cart` or `cart.java` stands for.
+    fn by_class<'t>(&self, tree: &'t Tree) -> Vec<&'t str> {
+        let name = &self.spellings[0];
+        let class = name.strip_suffix(".java").unwrap_or(name).rsplit(['/', '.']).next().unwrap_or_default();
+        let is_class_name = name.ends_with(".java") || class.starts_with(char::is_uppercase);
+        let file = format!("{class}.java");
+        let is_its_file = |path: &&str| path.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case(&file));
+        tree.java_sources().filter(|path| is_class_name && is_its_file(path)).collect()
     }
 }
 
@@ -59,6 +72,7 @@ pub fn existing(tree: &Tree, names: &[String]) -> Result<Vec<String>, Refusal> {
     if !exact.is_empty() {
         return Ok(exact);
     }
+
     for name in &parsed {
         let path = &name.spellings[0];
         if path.contains('/') && tree.is_test(path) {
@@ -73,33 +87,34 @@ pub fn existing(tree: &Tree, names: &[String]) -> Result<Vec<String>, Refusal> {
             return Err(tree.forbid(path));
         }
     }
+
     match parsed.iter().zip(names).find(|(name, _)| name.absolute || name.spellings[0].starts_with(".git/")) {
         Some((_, written)) => Err(tree.forbid_because(written, "is outside the project's sources")),
         None => Ok(Vec::new()),
     }
 }
 
-/// Where a new file goes. A path that starts at its package is put under the one source folder that has it.
+/// The editable files among several that prose names. A forbidden one counts only if there is no other.
+pub fn any_existing(tree: &Tree, names: &[String]) -> Result<Vec<String>, Refusal> {
+    let each: Vec<_> = names.iter().map(|name| existing(tree, std::slice::from_ref(name))).collect();
+    let paths: BTreeSet<String> = each.iter().flatten().flatten().cloned().collect();
+    match each.into_iter().find_map(Result::err) {
+        Some(refusal) if paths.is_empty() => Err(refusal),
+        _ => Ok(Vec::from_iter(paths)),
+    }
+}
+
+/// Where a new file goes.
 pub fn fresh(tree: &Tree, written: &str) -> Result<String, Refusal> {
     let name = Name::parse(tree, written)?;
     if name.absolute {
         return Err(tree.forbid_because(written, "is an absolute path"));
     }
-    let mut path = name.spellings[0].clone();
-    if path.is_empty()
-        || path.len() > MAX_PATH_BYTES
-        || path.split('/').any(|part| part.len() > MAX_NAME_BYTES)
-        || path.contains(|c: char| c.is_control() || c == '"')
-    {
+    if !can_name_file(&name.spellings[0]) {
         return Err(Refusal::rejected(format!("{:?} cannot be the name of a file.", text::clip(written, 100))));
     }
-    if let Some((package, file)) = path.rsplit_once('/').filter(|(package, _)| !tree.has_folder(package)) {
-        let tail = format!("/{package}");
-        let homes: Vec<&str> = tree.folders().filter(|home| home.ends_with(&tail) && tree.is_editable(home)).collect();
-        if let ([home], false) = (&homes[..], tree.is_editable(&path) || tree.is_test(&path)) {
-            path = format!("{home}/{file}");
-        }
-    }
+
+    let path = under_source_folder(tree, &name.spellings[0]).unwrap_or_else(|| name.spellings[0].clone());
     if !tree.is_editable(&path) {
         return Err(tree.forbid(&path));
     }
@@ -112,6 +127,32 @@ pub fn fresh(tree: &Tree, written: &str) -> Result<String, Refusal> {
     match path.match_indices('/').map(|(at, _)| &path[..at]).find(|parent| tree.has_file(parent)) {
         Some(parent) => Err(Refusal::rejected(format!("{path} cannot be made, since {parent} is a file."))),
         None => Ok(path),
+    }
+}
+
+fn can_name_file(path: &str) -> bool {
+    (1..=MAX_PATH_BYTES).contains(&path.len())
+        && path.split('/').all(|part| part.len() <= MAX_NAME_BYTES)
+        && !path.contains(|c: char| c.is_control() || c == '"')
+}
+
+/// A path that starts at its package, put under the one source folder that has the package.
+fn under_source_folder(tree: &Tree, path: &str) -> Option<String> {
+    let (package, file) = path.rsplit_once('/')?;
+    if tree.has_folder(package) || tree.is_editable(path) || tree.is_test(path) {
+        return None;
+    }
+    let tail = format!("/{package}");
+    let homes: Vec<&str> = tree.folders().filter(|home| home.ends_with(&tail) && tree.is_editable(home)).collect();
+    let [home] = homes[..] else { return None };
+    Some(format!("{home}/{file}"))
+}
+
+/// Keeps the folders of someone's machine out of the receipt.
+pub fn without_root(name: &str) -> String {
+    match name.rsplit_once('/') {
+        Some((_, file)) if name.starts_with('/') => format!("…/{}", text::clip(file, 200)),
+        _ => text::clip(name, 200).into_owned(),
     }
 }
 

@@ -1,8 +1,8 @@
 //! A source file as lines to match, and the splicing of new lines into its bytes.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
+use super::splice::Splice;
 use crate::text;
 
 const BOM: &[u8] = b"\xef\xbb\xbf";
@@ -13,13 +13,6 @@ pub struct Source<'a> {
     raw: Vec<&'a [u8]>,
     /// Decoded, without their endings.
     pub lines: Vec<Cow<'a, str>>,
-}
-
-/// New lines in the place of old ones. Either may be none.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Splice {
-    pub old: Range<usize>,
-    pub new: Vec<String>,
 }
 
 /// How to write what the file itself gives no example of.
@@ -46,6 +39,7 @@ impl<'a> Source<'a> {
         if self.bytes.starts_with(BOM) {
             out.extend(BOM);
         }
+
         let body_start = out.len();
         let mut next = 0;
         for splice in splices {
@@ -61,6 +55,7 @@ impl<'a> Source<'a> {
             next = splice.old.end;
         }
         self.raw[next..].iter().for_each(|line| out.extend(*line));
+
         let had_newline = self.raw.last().is_none_or(|line| line.ends_with(b"\n"));
         if !splices.is_empty() && next == self.raw.len() && !style.final_newline.unwrap_or(had_newline) {
             out.truncate(without_ending(&out).len());

@@ -5,7 +5,10 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
+use super::refusal::Refusal;
 use super::*;
+use crate::record::ApplyStatus;
+use crate::text;
 
 const PATH: &str = "src/A.java";
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
-use super::Refusal;
+use super::refusal::Refusal;
 
 /// Forbidden even where the sources are at the top of the project, among them.
 const BUILD_FILES: [&str; 12] = [
@@ -43,29 +43,31 @@ pub struct Tree {
 impl Tree {
     /// `editable` are the main source folders; `""` stands for the whole tree.
     pub fn open(root: &Path, editable: &[String], encoding: &str) -> Result<Self> {
-        let encoding = encoding.to_ascii_lowercase().replace(['-', '_'], "");
-        let mut tree = Self {
-            root: root.to_owned(),
-            files: BTreeSet::new(),
-            folders: BTreeSet::new(),
-            links: BTreeSet::new(),
-            editable: editable.iter().map(|folder| tidy(folder)).collect(),
-            protected: Vec::new(),
-            latin1: matches!(encoding.as_str(), "iso88591" | "latin1" | "cp1252" | "windows1252"),
-        };
+        let mut files = BTreeSet::new();
+        let mut folders = BTreeSet::new();
+        let mut links = BTreeSet::new();
         let is_history = |entry: &walkdir::DirEntry| entry.file_name() == ".git" || entry.file_name() == ".svn";
         for entry in WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| !is_history(entry)) {
             let entry = entry.with_context(|| format!("cannot list {}", root.display()))?;
             let Some(path) = entry.path().strip_prefix(root)?.to_str() else { continue };
-            let kind = entry.file_type();
-            let set = match (kind.is_file(), kind.is_dir()) {
-                (true, _) => &mut tree.files,
-                (_, true) => &mut tree.folders,
-                _ => &mut tree.links,
+            let set = match entry.file_type() {
+                kind if kind.is_file() => &mut files,
+                kind if kind.is_dir() => &mut folders,
+                _ => &mut links,
             };
             set.insert(path.to_owned());
         }
-        Ok(tree)
+
+        let encoding = encoding.to_ascii_lowercase().replace(['-', '_'], "");
+        Ok(Self {
+            root: root.to_owned(),
+            files,
+            folders,
+            links,
+            editable: editable.iter().map(|folder| tidy(folder)).collect(),
+            protected: Vec::new(),
+            latin1: matches!(encoding.as_str(), "iso88591" | "latin1" | "cp1252" | "windows1252"),
+        })
     }
 
     /// Forbids folders even inside an editable one.
@@ -80,6 +82,11 @@ impl Tree {
 
     pub(super) fn files(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(String::as_str)
+    }
+
+    /// The Java files that a patch may change.
+    pub(super) fn java_sources(&self) -> impl Iterator<Item = &str> {
+        self.files().filter(|path| path.ends_with(".java") && self.is_editable(path))
     }
 
     pub(super) fn folders(&self) -> impl Iterator<Item = &str> {

@@ -1,56 +1,90 @@
 //! Breaks the tie between places that a hunk fits, or refuses to.
 
-use super::explain::explain;
+use super::anchors;
 use super::fit::{Fit, is_verbatim};
-use crate::patch::edit::{Hunk, Line};
+use crate::patch::edit::Hunk;
 use crate::patch::source::Source;
 
 /// Beyond this many lines from a place, a line number says nothing for it.
 const NEAR: usize = 25;
 
-pub fn choose(
-    source: &Source,
-    hunk: &Hunk,
-    old: &[&Line],
-    mut fits: Vec<Fit>,
-    repairs: &mut Vec<String>,
-) -> Result<Fit, String> {
-    let places = fits.len();
-    let mut narrow = |reason: &str, fits: &mut Vec<Fit>, keep: &dyn Fn(&Fit) -> bool| {
-        if fits.len() > 1 && fits.iter().any(keep) {
-            fits.retain(keep);
-            if fits.len() == 1 {
-                repairs.push(format!("chose among {places} places by {reason}"));
-            }
+pub struct Choice {
+    pub fit: Fit,
+    /// What broke the tie, if there was one.
+    pub repair: Option<String>,
+}
+
+/// The places that are still in question.
+struct Tie {
+    fits: Vec<Fit>,
+    /// The last reason that ruled any out.
+    reason: Option<&'static str>,
+}
+
+impl Tie {
+    /// Keeps the places that the reason speaks for, unless it speaks for none.
+    fn narrow(&mut self, reason: &'static str, keep: impl Fn(&Fit) -> bool) {
+        if self.fits.len() > 1 && self.fits.iter().any(&keep) {
+            self.fits.retain(keep);
+            self.reason = Some(reason);
         }
-    };
-    let verbatim = |fit: &Fit| is_verbatim(source, old, fit);
-    narrow("its line number", &mut fits, &|fit| Some(fit.start) == hunk.stated_start && verbatim(fit));
-    narrow("its line number", &mut fits, &|fit| Some(fit.start) == hunk.stated_start);
+    }
+}
+
+/// `signpost` is the last line of a hunk just before this one that changes nothing.
+pub fn choose(source: &Source, hunk: &Hunk, fits: Vec<Fit>, signpost: Option<usize>) -> Result<Choice, String> {
+    let places = fits.len();
+    let mut tie = Tie { fits, reason: None };
+    if places > 1 {
+        narrow_by_position(&mut tie, source, hunk, signpost);
+        narrow_by_nearness(&mut tie, source, hunk);
+    }
+
+    match <[Fit; 1]>::try_from(tie.fits) {
+        Ok([fit]) => Ok(Choice { fit, repair: tie.reason.map(|why| format!("chose among {places} places by {why}")) }),
+        Err(fits) => Err(ambiguous(&fits.iter().map(|fit| fit.start).collect::<Vec<_>>())),
+    }
+}
+
+/// Continues a sentence that begins with the hunk's name.
+pub fn ambiguous(starts: &[usize]) -> String {
+    let lines: Vec<String> = starts.iter().take(5).map(|start| (start + 1).to_string()).collect();
+    let more = if starts.len() > lines.len() { ", …" } else { "" };
+    format!(
+        "fits {} places (lines {}{more}). Add unchanged lines around it until only one fits.",
+        starts.len(),
+        lines.join(", ")
+    )
+}
+
+fn narrow_by_position(tie: &mut Tie, source: &Source, hunk: &Hunk, signpost: Option<usize>) {
+    let is_as_stated = |fit: &Fit| Some(fit.start) == hunk.stated_start;
+    tie.narrow("its line number", |fit| is_as_stated(fit) && is_verbatim(source, hunk, fit));
+    tie.narrow("its line number", is_as_stated);
+
     let last_code = source.lines.iter().rposition(|line| !line.trim().is_empty());
-    narrow("the end of the file", &mut fits, &|fit| hunk.at_end && fit.lines.contains(&last_code));
-    let scope = scope(source, &hunk.heading);
-    narrow("its heading", &mut fits, &|fit| scope.contains(&fit.lines.iter().flatten().last().copied().unwrap_or(0)));
-    // Indentation and a near line number each count only if the other does not speak against it.
-    let nearest = hunk.stated_start.and_then(|stated| clearly_nearest(&fits, stated));
-    let exact: Vec<usize> = fits.iter().filter(|fit| verbatim(fit)).map(|fit| fit.start).collect();
-    match nearest {
+    tie.narrow("the end of the file", |fit| hunk.at_end && fit.lines.contains(&last_code));
+
+    let scopes = anchors::scopes(source, &hunk.anchors);
+    tie.narrow("its heading", |fit| scopes.iter().any(|scope| scope.contains(&fit.last_line())));
+
+    if let Some(signpost) = signpost {
+        let scope = anchors::scope_from(source, signpost);
+        tie.narrow("the hunk before it", |fit| fit.last_line() > signpost);
+        tie.narrow("the hunk before it", |fit| scope.contains(&fit.last_line()));
+    }
+}
+
+/// Indentation and a near line number each count only if the other does not speak against it.
+fn narrow_by_nearness(tie: &mut Tie, source: &Source, hunk: &Hunk) {
+    let exact: Vec<usize> = tie.fits.iter().filter(|fit| is_verbatim(source, hunk, fit)).map(|fit| fit.start).collect();
+    match hunk.stated_start.and_then(|stated| clearly_nearest(&tie.fits, stated)) {
         Some(start) if exact.is_empty() || exact.contains(&start) => {
-            narrow("its line number", &mut fits, &|fit| fit.start == start);
+            tie.narrow("its line number", |fit| fit.start == start);
         }
         Some(_) => {}
-        None => narrow("its white space", &mut fits, &verbatim),
+        None => tie.narrow("its white space", |fit| is_verbatim(source, hunk, fit)),
     }
-    if fits.len() > 1 {
-        let lines: Vec<String> = fits.iter().take(5).map(|fit| (fit.start + 1).to_string()).collect();
-        return Err(format!(
-            "fits {} places (lines {}{}). Add unchanged lines around it until only one fits.",
-            fits.len(),
-            lines.join(", "),
-            if fits.len() > lines.len() { ", …" } else { "" }
-        ));
-    }
-    fits.pop().ok_or_else(|| explain(source, old))
 }
 
 fn clearly_nearest(fits: &[Fit], stated: usize) -> Option<usize> {
@@ -60,16 +94,4 @@ fn clearly_nearest(fits: &[Fit], stated: usize) -> Option<usize> {
         [(best, start), (second, _), ..] if best <= NEAR && second > 3 * best => Some(start),
         _ => None,
     }
-}
-
-/// The block that the only line starting with `heading` opens, going by indentation.
-fn scope(source: &Source, heading: &str) -> std::ops::Range<usize> {
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let mut openers = (0..source.lines.len()).filter(|&at| !heading.is_empty() && source.lines[at].contains(heading));
-    let (Some(start), None) = (openers.next(), openers.next()) else { return 0..0 };
-    let closes = |&at: &usize| {
-        let line = &source.lines[at];
-        !matches!(line.trim(), "" | "{") && indent(line) <= indent(&source.lines[start])
-    };
-    start..(start + 1..source.lines.len()).find(closes).map_or(source.lines.len(), |end| end + 1)
 }

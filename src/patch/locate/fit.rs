@@ -1,6 +1,7 @@
 //! Where the old lines of a hunk fit a file.
 
-use crate::patch::edit::{Kind, Line};
+use crate::patch::edit::{Hunk, Kind, Line};
+use crate::patch::read::is_comment;
 use crate::patch::source::Source;
 
 /// Which lines may be missing from the hunk, or from the file.
@@ -18,20 +19,28 @@ pub struct Fit {
     pub lines: Vec<Option<usize>>,
 }
 
+impl Fit {
+    pub fn last_line(&self) -> usize {
+        self.lines.iter().flatten().last().copied().unwrap_or(self.start)
+    }
+
+    pub fn covers(&self, other: &Self) -> bool {
+        other.lines.iter().filter(|line| line.is_some()).all(|line| self.lines.contains(line))
+    }
+}
+
 impl Slack {
     fn covers(self, line: &str) -> bool {
-        let line = line.trim();
-        let is_comment = || line == "*" || ["//", "/*", "* ", "*/"].iter().any(|sign| line.starts_with(sign));
         match self {
             Self::None => false,
-            Self::Blanks => line.is_empty(),
-            Self::Comments => line.is_empty() || is_comment(),
+            Self::Blanks => line.trim().is_empty(),
+            Self::Comments => line.trim().is_empty() || is_comment(line),
         }
     }
 }
 
 pub fn is_known(source: &Source, line: &Line) -> bool {
-    line.text.trim().is_empty() || source.lines.iter().any(|text| same(line, text))
+    line.is_blank() || source.lines.iter().any(|text| same(line, text))
 }
 
 /// A removed line may differ in the width of its white space; a context line also in where it has any.
@@ -50,7 +59,8 @@ fn matches(line: &Line, text: &str, slack: Slack) -> bool {
 }
 
 /// Every place where the lines that `slack` does not cover follow each other as in the hunk.
-pub fn fits(source: &Source, old: &[&Line], slack: Slack) -> Vec<Fit> {
+pub fn fits(source: &Source, hunk: &Hunk, slack: Slack) -> Vec<Fit> {
+    let old: Vec<&Line> = hunk.old().collect();
     let wanted: Vec<usize> = (0..old.len()).filter(|&at| !slack.covers(&old[at].text)).collect();
     let present: Vec<usize> = (0..source.lines.len()).filter(|&at| !slack.covers(&source.lines[at])).collect();
     if wanted.is_empty() {
@@ -59,7 +69,7 @@ pub fn fits(source: &Source, old: &[&Line], slack: Slack) -> Vec<Fit> {
     present
         .windows(wanted.len())
         .filter(|window| wanted.iter().zip(*window).all(|(&line, &at)| matches(old[line], &source.lines[at], slack)))
-        .filter_map(|window| align(source, old, &wanted, window, slack))
+        .filter_map(|window| align(source, &old, &wanted, window, slack))
         .collect()
 }
 
@@ -78,10 +88,9 @@ fn align(source: &Source, old: &[&Line], wanted: &[usize], window: &[usize], sla
             lines[line] = take_match(&mut after, source, old[line]);
         }
     }
-    let lost = |(line, at): (&&Line, &Option<usize>)| {
-        line.kind == Kind::Removed && at.is_none() && !line.text.trim().is_empty()
-    };
-    (!old.iter().zip(&lines).any(lost)).then(|| Fit { start: window[0].saturating_sub(wanted[0]), lines })
+
+    let is_lost = |(line, at): (&&Line, &Option<usize>)| line.kind == Kind::Removed && at.is_none() && !line.is_blank();
+    (!old.iter().zip(&lines).any(is_lost)).then(|| Fit { start: window[0].saturating_sub(wanted[0]), lines })
 }
 
 /// Advances `free` past its first line that matches, and leaves it alone if none does.
@@ -92,7 +101,7 @@ fn take_match(free: &mut (impl Iterator<Item = usize> + Clone), source: &Source,
     Some(at)
 }
 
-pub fn is_verbatim(source: &Source, old: &[&Line], fit: &Fit) -> bool {
-    let mut pairs = old.iter().zip(&fit.lines).zip(fit.start..);
+pub fn is_verbatim(source: &Source, hunk: &Hunk, fit: &Fit) -> bool {
+    let mut pairs = hunk.old().zip(&fit.lines).zip(fit.start..);
     pairs.all(|((line, &at), expected)| at == Some(expected) && source.lines[expected] == line.text)
 }

@@ -1,29 +1,49 @@
 //! The header lines of a unified diff: file names and hunk ranges.
 
-/// What an `@@` line states.
+/// What the `@@` lines before a hunk state.
 #[derive(Debug, Default, PartialEq)]
 pub struct Ranges<'a> {
     pub old_start: Option<usize>,
-    /// Old lines, then new lines.
-    pub counts: Option<(usize, usize)>,
-    pub heading: &'a str,
+    pub counts: Option<Counts>,
+    /// The text after each `@@`: lines that lead to the hunk, from the outermost.
+    pub anchors: Vec<&'a str>,
+}
+
+/// How many lines a hunk has on each side.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Counts {
+    pub old: usize,
+    pub new: usize,
+}
+
+impl<'a> Ranges<'a> {
+    /// Of several `@@` lines in a row, the last gives the numbers. The others are anchors, unless they have numbers.
+    pub fn stacked(lines: &[&'a str]) -> Self {
+        let Some((last, outer)) = lines.split_last() else { return Self::default() };
+        let last = ranges(last);
+        let outer = outer.iter().map(|line| ranges(line)).filter(|outer| outer.old_start.is_none());
+        Self { anchors: outer.flat_map(|outer| outer.anchors).chain(last.anchors).collect(), ..last }
+    }
 }
 
 pub fn ranges(line: &str) -> Ranges<'_> {
     let inner = line.trim_start_matches('@');
     let (numbers, heading) = inner.split_once("@@").unwrap_or((inner, ""));
-    let range = |sign: char| {
-        let word = numbers.split_whitespace().find_map(|word| word.strip_prefix(sign))?;
-        let (start, count) = word.split_once(',').unwrap_or((word, "1"));
-        Some((start.parse::<u32>().ok()? as usize, count.parse::<u32>().ok()? as usize))
-    };
-    let (old, new) = (range('-'), range('+'));
-    let heading = if old.is_none() && heading.trim().is_empty() { numbers } else { heading };
+    let old = range(numbers, '-');
+    let new = range(numbers, '+');
+    let anchor = if old.is_none() && heading.trim().is_empty() { numbers.trim() } else { heading.trim() };
     Ranges {
         old_start: old.map(|(start, _)| start),
-        counts: old.zip(new).map(|(old, new)| (old.1, new.1)),
-        heading: heading.trim(),
+        counts: old.zip(new).map(|((_, old), (_, new))| Counts { old, new }),
+        anchors: if anchor.is_empty() { Vec::new() } else { vec![anchor] },
     }
+}
+
+/// The start and the count that follow `sign`.
+fn range(numbers: &str, sign: char) -> Option<(usize, usize)> {
+    let word = numbers.split_whitespace().find_map(|word| word.strip_prefix(sign))?;
+    let (start, count) = word.split_once(',').unwrap_or((word, "1"));
+    Some((start.parse::<u32>().ok()? as usize, count.parse::<u32>().ok()? as usize))
 }
 
 /// The name after `---` or `+++`, without quotes or a time. `None` stands for no file.
@@ -64,7 +84,7 @@ fn unquote(quoted: &str) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-fn has_extension(name: &str) -> bool {
+pub fn has_extension(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(stem, extension)| {
         !stem.is_empty() && (1..=10).contains(&extension.len()) && extension.bytes().all(|b| b.is_ascii_lowercase())
     })
@@ -72,16 +92,6 @@ fn has_extension(name: &str) -> bool {
 
 pub fn is_path(field: &str) -> bool {
     file_name(field).is_none_or(|name| !name.contains([';', '(', '=']) && (name.contains('/') || has_extension(&name)))
-}
-
-/// The file that a line of prose names: a path on its own, or the last Java file in a sentence.
-pub fn mentioned_path(line: &str) -> Option<&str> {
-    let words = line.split(|c: char| c.is_whitespace() || "`*\"'(),:#".contains(c));
-    let words: Vec<&str> = words.map(|word| word.trim_end_matches('.')).filter(|word| !word.is_empty()).collect();
-    match words[..] {
-        [word] if has_extension(word) && !line.contains('(') => Some(word),
-        _ => words.into_iter().rfind(|word| word.ends_with(".java")),
-    }
 }
 
 #[cfg(test)]
@@ -98,8 +108,11 @@ mod tests {
 
     #[test]
     fn ranges_may_be_partial_or_absent() {
-        assert_eq!(ranges("@@ -3 +3,2 @@ f()"), Ranges { old_start: Some(3), counts: Some((1, 2)), heading: "f()" });
-        assert_eq!(ranges("@@ void f() {"), Ranges { heading: "void f() {", ..Ranges::default() });
+        assert_eq!(
+            ranges("@@ -3 +3,2 @@ f()"),
+            Ranges { old_start: Some(3), counts: Some(Counts { old: 1, new: 2 }), anchors: vec!["f()"] }
+        );
+        assert_eq!(ranges("@@ void f() {"), Ranges { anchors: vec!["void f() {"], ..Ranges::default() });
         assert_eq!(ranges("@@"), Ranges::default());
     }
 }

@@ -1,33 +1,75 @@
 //! The body of one hunk: where it ends and the rationale begins, and whether it was cut off.
 
-use super::header::Ranges;
-use super::{Block, Found};
-use crate::patch::Refusal;
+use super::header::{Counts, Ranges};
+use super::line_shape::{ends_like_code, is_sentence};
+use super::scanner::Scanner;
 use crate::patch::edit::{Hunk, Kind, Line};
+use crate::patch::refusal::Refusal;
 
-/// Reads `block.lines[body]`, which may run on into prose. A line of dots splits it into several hunks.
-pub fn read(block: &Block, body: std::ops::Range<usize>, ranges: &Ranges, found: &mut Found) -> Vec<Hunk> {
-    let raw = &block.lines[body.clone()];
-    let lines: Vec<&str> = raw.iter().map(|line| line.strip_suffix('\r').unwrap_or(line)).collect();
-    let (own, prose) = lines.split_at(prose_start(&lines, ranges.counts));
-    let written = own.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1);
-    let header_has_cr = body.start.checked_sub(1).is_some_and(|header| block.lines[header].ends_with('\r'));
+/// The lines after a hunk's header, which may run on into prose.
+pub struct Body<'a> {
+    pub lines: &'a [&'a str],
+    pub ranges: Ranges<'a>,
+    /// Its lines end in CRLF although its header does not.
+    pub crlf: bool,
+    /// Set where the reply ends with it.
+    pub cut: Option<Cut>,
+}
 
-    let seen = counts(&own[..written]);
-    let blanks = own.len() - written;
-    let right = |(old, new)| (0..=blanks).any(|extra| (seen.0 + extra, seen.1 + extra) == (old, new));
-    let is_exact = ranges.counts.is_some_and(right);
+/// Where a reply ends.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cut {
+    InFence,
+    MidLine,
+    AfterLine,
+}
 
-    let stated_insertion = ranges.counts.is_some_and(|(old, _)| old == 0);
-    let mut hunks = Vec::new();
+pub struct Read<'a> {
+    /// A line of dots splits a body into several hunks.
+    pub hunks: Vec<Hunk>,
+    pub prose: Vec<&'a str>,
+}
+
+pub fn read<'a>(body: &Body<'a>, scanner: &mut Scanner) -> Read<'a> {
+    let lines: Vec<&str> = body.lines.iter().map(|line| line.strip_suffix('\r').unwrap_or(line)).collect();
+    let stated = body.ranges.counts;
+    let (own, prose) = lines.split_at(prose_start(&lines, stated));
+    let written = &own[..own.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1)];
+
+    // Blank lines at the end may be context that lost its space.
+    let seen = count(written);
+    let with_blanks = |blanks: usize| Counts { old: seen.old + blanks, new: seen.new + blanks };
+    let is_exact = (0..=own.len() - written.len()).any(|blanks| Some(with_blanks(blanks)) == stated);
+    let mut hunks = split_at_gaps(body, written, is_exact, scanner);
+    if stated.is_some() && !is_exact {
+        scanner.repair("ignored wrong line counts");
+    }
+
+    if let Some(last) = hunks.last_mut() {
+        let cut = body.cut.filter(|_| prose.is_empty() && !is_exact);
+        if cut.is_some_and(|cut| is_cut_off(cut, last, stated, seen)) {
+            scanner.refuse(Refusal::truncated("its last hunk stops short"));
+        }
+        if let Some(bullet) = prose.iter().rposition(|line| line.starts_with('-')) {
+            last.doubtful = lines[written.len()..=own.len() + bullet].iter().map(|line| marked(line)).collect();
+        }
+    }
+    hunks.retain(|hunk| !hunk.lines.is_empty() || !hunk.doubtful.is_empty());
+    Read { hunks, prose: prose.to_vec() }
+}
+
+fn split_at_gaps(body: &Body, lines: &[&str], is_exact: bool, scanner: &mut Scanner) -> Vec<Hunk> {
+    let stated_insertion = body.ranges.counts.is_some_and(|counts| counts.old == 0);
     let mut hunk = Hunk {
-        stated_start: ranges.old_start.map(|start| if stated_insertion { start } else { start.saturating_sub(1) }),
+        stated_start: body.ranges.old_start.map(|start| if stated_insertion { start } else { start.saturating_sub(1) }),
         stated_insertion,
-        heading: ranges.heading.to_owned(),
-        crlf: !header_has_cr && raw.first().is_some_and(|line| line.ends_with('\r')),
+        anchors: body.ranges.anchors.iter().map(|anchor| (*anchor).to_owned()).collect(),
+        crlf: body.crlf,
         ..Hunk::default()
     };
-    for &line in &own[..written] {
+
+    let mut hunks = Vec::new();
+    for &line in lines {
         if line.starts_with("\\ ") {
             match hunk.lines.last().map(|line| line.kind) {
                 Some(Kind::Removed) => hunk.final_newline = Some(true),
@@ -35,30 +77,16 @@ pub fn read(block: &Block, body: std::ops::Range<usize>, ranges: &Ranges, found:
                 _ => {}
             }
         } else if resumes_at(line).is_some() || (!is_exact && is_elision(line)) {
-            found.repair("read a line of dots as lines left out");
-            hunks.push(std::mem::take(&mut hunk));
-            hunk.stated_start = resumes_at(line);
+            scanner.repair("read a line of dots as lines left out");
+            hunks.push(std::mem::replace(&mut hunk, Hunk { stated_start: resumes_at(line), ..Hunk::default() }));
         } else {
             if !line.is_empty() && !line.starts_with([' ', '+', '-']) {
-                found.repair("read lines without a mark as context");
+                scanner.repair("read lines without a mark as context");
             }
             hunk.lines.push(marked(line));
         }
     }
-    if ranges.counts.is_some() && !is_exact {
-        found.repair("ignored wrong line counts");
-    }
-    let is_last = block.ends_reply && body.end == block.lines.len() && prose.is_empty();
-    if is_last && !is_exact && is_cut_off(block, &hunk, ranges.counts, seen) {
-        found.refuse(Refusal::truncated("its last hunk stops short"));
-    }
-    if let Some(last) = prose.iter().rposition(|line| line.starts_with('-')) {
-        hunk.doubtful = lines[written..=own.len() + last].iter().map(|line| marked(line)).collect();
-    }
-    found.prose_since_edit = 0;
-    prose.iter().for_each(|line| found.say(line));
     hunks.push(hunk);
-    hunks.retain(|hunk| !hunk.lines.is_empty() || !hunk.doubtful.is_empty());
     hunks
 }
 
@@ -71,9 +99,9 @@ fn marked(line: &str) -> Line {
     }
 }
 
-fn counts(lines: &[&str]) -> (usize, usize) {
+fn count(lines: &[&str]) -> Counts {
     let without = |mark: char| lines.iter().filter(|line| !line.starts_with(mark) && !line.starts_with("\\ ")).count();
-    (without('+'), without('-'))
+    Counts { old: without('+'), new: without('-') }
 }
 
 fn is_elision(line: &str) -> bool {
@@ -88,75 +116,63 @@ fn resumes_at(line: &str) -> Option<usize> {
 }
 
 /// Prose can only start after the last line that is surely a change: nothing that may be an edit is dropped.
-fn prose_start(lines: &[&str], stated: Option<(usize, usize)>) -> usize {
-    let mut after_changes = 0;
-    let mut after_sentence = false;
-    for (at, line) in lines.iter().enumerate() {
-        after_sentence |= is_sentence(line);
-        let is_bullet = line.strip_prefix("- ").is_some_and(|text| {
-            !text.starts_with(char::is_whitespace) && (after_sentence || (is_sentence(text) && text.contains(' ')))
-        });
-        let is_rule = line.starts_with("--") && line.trim_end().bytes().all(|byte| byte == b'-');
-        if line.starts_with('+') || (line.starts_with('-') && !is_bullet && !is_rule) {
-            after_changes = at + 1;
-        }
-    }
+fn prose_start(lines: &[&str], stated: Option<Counts>) -> usize {
+    let after_changes = end_of_changes(lines);
     let last_code = lines.iter().rposition(|line| line.starts_with(' ') && ends_like_code(line));
-    let (mut old, mut new) = counts(&lines[..after_changes]);
+
+    let mut seen = count(&lines[..after_changes]);
     for (at, line) in lines.iter().enumerate().skip(after_changes) {
         if let Some(text) = line.strip_prefix('-') {
-            let set_apart = stated == Some((old, new))
+            let is_set_apart = stated == Some(seen)
                 || at.checked_sub(1).is_some_and(|before| lines[before].trim().is_empty())
                 || text.trim_start().starts_with(char::is_uppercase)
                 || text.starts_with('-');
-            if set_apart && after_changes > 0 && last_code.is_none_or(|code| code < at) {
+            if is_set_apart && after_changes > 0 && last_code.is_none_or(|code| code < at) {
                 return at;
             }
         } else if is_sentence(line) {
             return at;
         }
-        let (one_old, one_new) = counts(&[line]);
-        (old, new) = (old + one_old, new + one_new);
+        let one = count(&[line]);
+        seen = Counts { old: seen.old + one.old, new: seen.new + one.new };
     }
     lines.len()
 }
 
-/// Text at the margin that does not look like a line of code which lost its mark.
-fn is_sentence(line: &str) -> bool {
-    let opens = line.starts_with(|c: char| c.is_alphanumeric() || "`#>_[(<\"=".contains(c)) || line.starts_with("**");
-    let is_long =
-        line.starts_with(char::is_uppercase) && line.split(' ').take(6).all(|word| !word.contains(['(', '=']));
-    opens && (!ends_like_code(line) || (is_long && line.split(' ').count() > 6))
-}
-
-fn ends_like_code(line: &str) -> bool {
-    let code = line.split(" //").next().unwrap_or(line);
-    code.trim_end().ends_with([';', '{', '}', '(', '&', '|', '+'])
+fn end_of_changes(lines: &[&str]) -> usize {
+    let mut end = 0;
+    let mut is_after_sentence = false;
+    for (at, line) in lines.iter().enumerate() {
+        is_after_sentence |= is_sentence(line);
+        let is_bullet = line.strip_prefix("- ").is_some_and(|text| {
+            !text.starts_with(char::is_whitespace) && (is_after_sentence || (is_sentence(text) && text.contains(' ')))
+        });
+        let is_rule = line.starts_with("--") && line.trim_end().bytes().all(|byte| byte == b'-');
+        if line.starts_with('+') || (line.starts_with('-') && !is_bullet && !is_rule) {
+            end = at + 1;
+        }
+    }
+    end
 }
 
 /// Models miscount and leave out trailing context all the time, so short counts alone prove nothing.
-fn is_cut_off(block: &Block, hunk: &Hunk, stated: Option<(usize, usize)>, seen: (usize, usize)) -> bool {
-    let Some(last) = hunk.lines.last() else { return true };
-    if block.label.is_some() {
-        return true;
-    }
-    let short = stated.is_some_and(|(_, new)| new > seen.1);
-    let owes_additions = short && stated.is_some_and(|(old, new)| new - seen.1 > old.saturating_sub(seen.0));
+fn is_cut_off(cut: Cut, hunk: &Hunk, stated: Option<Counts>, seen: Counts) -> bool {
+    let Some(last) = hunk.lines.last().filter(|_| cut != Cut::InFence) else { return true };
+    let stated = stated.unwrap_or(seen);
+    let missing_new = stated.new.saturating_sub(seen.new);
+    let missing_additions = missing_new.saturating_sub(stated.old.saturating_sub(seen.old));
     match last.kind {
         Kind::Context => false,
-        Kind::Removed => owes_additions,
+        Kind::Removed => missing_additions > 0,
         Kind::Added => {
-            let finished = last.text.trim_end().ends_with([';', '{', '}']) || last.text.contains("//");
-            let unbalanced = open_brackets(hunk, Kind::Added) > open_brackets(hunk, Kind::Removed).max(0);
-            let mid_line = block.ends_mid_line && !finished;
-            (mid_line && (short || unbalanced)) || (owes_additions && (unbalanced || owed_many(stated, seen)))
+            let is_finished = last.text.trim_end().ends_with([';', '{', '}']) || last.text.contains("//");
+            let is_unbalanced = open_brackets(hunk, Kind::Added) > open_brackets(hunk, Kind::Removed).max(0);
+            let stops_mid_line = cut == Cut::MidLine && !is_finished && (missing_new > 0 || is_unbalanced);
+            // One line too few is a slip in counting.
+            let misses_many = stated.new > stated.old && missing_additions > 1;
+            stops_mid_line || (missing_additions > 0 && is_unbalanced) || misses_many
         }
     }
-}
-
-/// More added lines are missing than a slip in counting explains.
-fn owed_many(stated: Option<(usize, usize)>, seen: (usize, usize)) -> bool {
-    stated.is_some_and(|(old, new)| new > old && new.saturating_sub(seen.1) > old.saturating_sub(seen.0) + 1)
 }
 
 fn open_brackets(hunk: &Hunk, kind: Kind) -> isize {
