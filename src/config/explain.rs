@@ -77,6 +77,9 @@ fn line_of<'a>(error: &toml::de::Error, text: &'a str) -> &'a str {
 }
 
 fn wrong_value(message: &str, line: &str) -> String {
+    if line.starts_with("```") {
+        return "this line is a Markdown fence, as pasted text has. Remove it, and the one that closes it".into();
+    }
     let is_syntax = !message.starts_with("invalid type");
     if is_syntax && line.contains(['\u{a0}', '\u{200b}', '“', '”', '‘', '’']) {
         return "this line has a curly quotation mark or an unusual space, as pasted text does. Type it again".into();

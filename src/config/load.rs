@@ -91,6 +91,7 @@ mod tests {
             ("temperature = 1", "but in [model]"),
             ("samples = -1", "line 1: `samples`: expected a whole number"),
             ("\nfault_location = “line”", "line 2: this line has a curly"),
+            ("```toml\nsamples = 2\n```", "line 1: this line is a Markdown fence"),
             ("samples = 0", "line 1: `samples` must be"),
             ("arms = 'vanilla'", "expected a list"),
             ("arms = ['ochai']", "did you mean `ochiai`?"),
