@@ -1,5 +1,6 @@
 //! `patchdeck mark`: a verdict on a plausible patch, for scripts.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -12,7 +13,7 @@ use super::selector::Selector;
 use crate::board::Board;
 use crate::config::UsageError;
 use crate::record::{Review, Verdict};
-use crate::review::{REASONS, check_reviewer};
+use crate::review::{Candidate, REASONS, check_reviewer};
 use crate::store::Folder;
 
 #[derive(clap::Args)]
@@ -55,7 +56,8 @@ impl Reviewer {
     pub fn name(self) -> Result<String> {
         let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
         let login = ["USER", "LOGNAME"].into_iter().filter_map(variable).find(|name| check_reviewer(name).is_ok());
-        let name = self.reviewer.or_else(|| variable("PATCHDECK_REVIEWER")).or(login).unwrap_or("reviewer".to_owned());
+        let given = self.reviewer.or_else(|| variable("PATCHDECK_REVIEWER"));
+        let name = given.or(login).unwrap_or("reviewer".to_owned());
         check_reviewer(&name).map_err(UsageError)?;
         Ok(name)
     }
@@ -69,29 +71,15 @@ fn verdict(word: &str) -> Result<Verdict, &'static str> {
 pub fn run(args: Args) -> Result<ExitCode> {
     let reviewer = args.reviewer.name()?;
     let folder = Folder::open(&args.dir)?;
-    let mut board = Board::load(&folder)?;
-    let selector = Selector { attempt: args.attempt, ..args.selector };
-    selector.bug_in(&board)?;
-    let matching: Vec<_> = (board.candidates.iter())
-        .filter_map(|candidate| Some((candidate, candidate.rounds.iter().find(|key| selector.matches(key))?)))
-        .collect();
-    let (candidate, key) = match matching[..] {
-        [one] => one,
-        [] => bail!(UsageError(format!("{selector} has no plausible patch, and only a plausible one takes a verdict"))),
-        _ => {
-            let names: Vec<_> = matching.iter().map(|(_, key)| key.to_string()).collect();
-            bail!(UsageError(format!(
-                "{selector} has {} plausible patches; name one: {}",
-                names.len(),
-                names.join(", ")
-            )))
-        }
-    };
-    if args.tie_break && !board.reviews.disagree(&candidate.bug_id, &candidate.tokens_hash) {
+    let candidate = only_plausible_patch(&folder, &Selector { attempt: args.attempt, ..args.selector })?;
+    let key = &candidate.rounds[0];
+    let mut reviews = folder.reviews_of(&candidate.bug_id)?;
+    if args.tie_break && !reviews.disagree(&candidate.bug_id, &candidate.tokens_hash) {
         bail!(UsageError(format!(
             "no reviewers disagree on {key}, so there is no tie to break; leave out --tie-break"
         )));
     }
+
     let review = Review {
         tie_break: args.tie_break,
         reasons: args.reason,
@@ -100,8 +88,32 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     folder.publish_review(&review)?;
     folder.rebuild_results()?;
-    std::sync::Arc::make_mut(&mut board.reviews).add(review);
-    let status = board.reviews.status(&candidate.bug_id, &candidate.tokens_hash);
+
+    reviews.add(review);
+    let status = reviews.status(&candidate.bug_id, &candidate.tokens_hash);
     writeln!(io::stdout(), "{key}: {reviewer} says {}; it now stands as {status}", args.verdict)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The patch that the selector names, with the first of its rounds that the selector matches.
+fn only_plausible_patch(folder: &Folder, selector: &Selector) -> Result<Candidate> {
+    let mut first_rounds = BTreeMap::new();
+    for receipt in selector.receipts_in(folder)?.into_iter().filter(|receipt| receipt.plausible) {
+        let key = receipt.key();
+        if let Some(hash) = receipt.tokens_hash {
+            first_rounds.entry(hash).or_insert(key);
+        }
+    }
+
+    if first_rounds.len() > 1 {
+        let names: Vec<String> = first_rounds.values().map(ToString::to_string).collect();
+        let names = names.join(", ");
+        bail!(UsageError(format!("{selector} has {} plausible patches; name one: {names}", first_rounds.len())));
+    }
+    let Some((tokens_hash, key)) = first_rounds.pop_first() else {
+        // Only now is the whole folder read, to tell of a misspelt bug or arm.
+        selector.bug_in(&Board::load(folder)?)?;
+        bail!(UsageError(format!("{selector} has no plausible patch, and only a plausible one takes a verdict")));
+    };
+    Ok(Candidate { bug_id: key.bug_id.clone(), tokens_hash, rounds: vec![key] })
 }

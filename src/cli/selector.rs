@@ -7,7 +7,8 @@ use anyhow::{Result, bail};
 
 use crate::board::{Board, Bug};
 use crate::config::UsageError;
-use crate::record::{RoundKey, TrialKey};
+use crate::record::{BugId, Receipt, RoundKey, TrialKey};
+use crate::store::{Folder, paths};
 use crate::text;
 
 /// A part that is left out matches everything. Names match in any letter case.
@@ -23,7 +24,7 @@ pub struct Selector {
 
 impl Selector {
     pub fn matches_trial(&self, trial: &TrialKey) -> bool {
-        self.bug.eq_ignore_ascii_case(trial.bug_id.as_str())
+        self.matches_bug(&trial.bug_id)
             && self.arm.as_ref().is_none_or(|arm| arm.eq_ignore_ascii_case(&trial.arm))
             && self.sample.is_none_or(|sample| sample == trial.sample)
     }
@@ -36,7 +37,7 @@ impl Selector {
 
     /// The bug that it names. A bug or an arm that the experiment lacks is wrong usage.
     pub fn bug_in<'a>(&self, board: &'a Board) -> Result<&'a Bug> {
-        let Some(bug) = board.bugs.iter().find(|bug| self.bug.eq_ignore_ascii_case(bug.id.as_str())) else {
+        let Some(bug) = board.bugs.iter().find(|bug| self.matches_bug(&bug.id)) else {
             bail!(unknown("bug", &self.bug, board.bugs.iter().map(|bug| bug.id.as_str()).collect()));
         };
         match &self.arm {
@@ -46,15 +47,26 @@ impl Selector {
             _ => Ok(bug),
         }
     }
+
+    /// The receipts that it names, found without reading those of other bugs.
+    pub fn receipts_in(&self, folder: &Folder) -> Result<Vec<Receipt>> {
+        let mut bugs = folder.list(paths::RECEIPTS)?.into_iter().map(BugId::new);
+        let Some(bug) = bugs.find(|bug| self.matches_bug(bug)) else { return Ok(Vec::new()) };
+        folder.rounds(&bug)?.iter().filter(|key| self.matches(key)).map(|key| folder.receipt(key)).collect()
+    }
+
+    fn matches_bug(&self, bug: &BugId) -> bool {
+        self.bug.eq_ignore_ascii_case(bug.as_str())
+    }
 }
 
 fn unknown(what: &str, name: &str, known: Vec<&str>) -> UsageError {
-    let mend = match text::closest(name, known.iter().copied()) {
+    let advice = match text::closest(name, known.iter().copied()) {
         Some(close) => format!("did you mean {close}?"),
         None if known.is_empty() => "nothing has run in it yet".to_owned(),
         None => format!("it has {}", text::clip(&known.join(", "), 200)),
     };
-    UsageError(format!("the experiment has no {what} {name}; {mend}"))
+    UsageError(format!("the experiment has no {what} {name}; {advice}"))
 }
 
 impl FromStr for Selector {
@@ -65,23 +77,19 @@ impl FromStr for Selector {
         if parts.len() > 4 || parts.contains(&"") {
             return Err("expected BUG[/ARM[/SAMPLE[/ROUND]]], such as Lang-1/ochiai/1/2".to_owned());
         }
-        let number = |at: usize, what: &str| {
-            let parse = |part: &&str| {
-                part.parse()
-                    .ok()
-                    .filter(|n| *n > 0)
-                    .ok_or_else(|| format!("the {what} is a number from 1, not `{part}`"))
-            };
-            parts.get(at).map(parse).transpose()
-        };
         Ok(Self {
             bug: parts[0].to_owned(),
             arm: parts.get(1).map(|arm| (*arm).to_owned()),
-            sample: number(2, "sample")?,
-            round: number(3, "round")?,
+            sample: parts.get(2).map(|part| number_from_1(part, "sample")).transpose()?,
+            round: parts.get(3).map(|part| number_from_1(part, "round")).transpose()?,
             attempt: None,
         })
     }
+}
+
+fn number_from_1(part: &str, what: &str) -> Result<u32, String> {
+    let number = part.parse().ok().filter(|number| *number > 0);
+    number.ok_or_else(|| format!("the {what} is a number from 1, not `{part}`"))
 }
 
 impl fmt::Display for Selector {
@@ -96,7 +104,6 @@ impl fmt::Display for Selector {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::record::BugId;
 
     #[test]
     fn each_part_narrows() {

@@ -32,7 +32,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let folder = Folder::open(&args.dir)?;
     if args.rebuild {
-        folder.rebuild_results()?;
+        folder.rewrite_results()?;
     }
     let audit = Audit::of(&folder)?;
     audit.notes.iter().for_each(|note| eprintln!("note: {}", neutralise(note)));

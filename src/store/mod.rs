@@ -3,12 +3,14 @@
 mod events;
 mod files;
 mod live;
+mod parallel;
 pub mod paths;
 mod results;
 mod watch;
 
 pub use events::{EventLog, EventReader};
 pub use files::{Lock, read_json, replace};
+pub use parallel::map_in_parallel;
 pub use watch::Watch;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,7 @@
+//! `results.csv`: one row per receipt, derived from receipts and reviews.
+
+mod index;
+mod rows;
+#[cfg(test)]
+mod tests;
+mod update;
