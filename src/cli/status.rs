@@ -62,16 +62,28 @@ fn plausible(board: &Board) -> impl Iterator<Item = (&String, usize)> {
     board.arms.iter().map(|arm| (arm, board.totals.plausible_by_arm.get(arm).copied().unwrap_or(0)))
 }
 
+/// Each with whether it is alive.
 fn engines(board: &Board) -> impl Iterator<Item = (&Heartbeat, bool)> {
-    board.live.engines.iter().map(|engine| (engine, true)).chain(board.live.dead.iter().map(|engine| (engine, false)))
+    let alive = board.live.engines.iter().map(|engine| (engine, true));
+    let dead = board.live.dead.iter().map(|engine| (engine, false));
+    alive.chain(dead)
+}
+
+fn shard(engine: &Heartbeat) -> Option<String> {
+    engine.shard.map(|(number, shards)| format!("{number}/{shards}"))
+}
+
+fn pause_reason(board: &Board) -> Option<&String> {
+    board.live.pause.as_ref()?.reason.as_ref()
 }
 
 fn as_json(board: &Board) -> Value {
-    let engine = |(engine, alive): (&Heartbeat, bool)| json!({ "host": engine.host, "shard": engine.shard.map(|(i, n)| format!("{i}/{n}")), "alive": alive });
+    let engine =
+        |(engine, alive): (&Heartbeat, bool)| json!({ "host": engine.host, "shard": shard(engine), "alive": alive });
     let halt = |(at, state, message)| json!({ "at": at, "state": state, "message": message });
     json!({
         "state": board.run_state(),
-        "pause_reason": board.live.pause.as_ref().and_then(|pause| pause.reason.as_ref()),
+        "pause_reason": pause_reason(board),
         "fault_location": board.settings.as_ref().map(|settings| settings.fault_location),
         "scripted": board.totals.scripted,
         "trials": trials(board),
@@ -94,41 +106,59 @@ fn listed<T: std::fmt::Display>(counts: impl IntoIterator<Item = (T, usize)>) ->
 }
 
 fn as_text(board: &Board) -> String {
-    let totals = &board.totals;
-    let mut lines = vec![format!("{}: {}", board.name, board.run_state().as_str().replace('_', " "))];
-    let mut line = |label: &str, value: String| lines.push(format!("{label:<14} {value}"));
-    if let Some(reason) = board.live.pause.as_ref().and_then(|pause| pause.reason.clone()) {
-        line("paused itself", reason);
-    }
-    if let Some(settings) = &board.settings {
-        line("fault_location", settings.fault_location.to_string());
-    }
-    if totals.scripted {
-        line("replies", "scripted, not a model's".to_owned());
-    }
-    line("trials", listed(trials(board)));
-    line("rounds", totals.rounds.to_string());
-    let mut by_arm: Vec<_> = plausible(board).map(|(arm, n)| format!("{arm} {n}")).collect();
-    let aided = totals.plausible_aided();
+    let headline = format!("{}: {}", board.name, board.run_state().as_str().replace('_', " "));
+    let fields = [setting_fields(board), progress_fields(board), spending_fields(board), engine_fields(board)].concat();
+    let lines = fields.into_iter().map(|(label, value)| format!("\n{label:<14} {value}"));
+    headline + &lines.collect::<String>()
+}
+
+/// A label, and what stands after it.
+type Field = (&'static str, String);
+
+fn setting_fields(board: &Board) -> Vec<Field> {
+    let mut fields = Vec::new();
+    fields.extend(pause_reason(board).map(|reason| ("paused itself", reason.clone())));
+    fields.extend(board.settings.as_ref().map(|settings| ("fault_location", settings.fault_location.to_string())));
+    fields.extend(board.totals.scripted.then(|| ("replies", "scripted, not a model's".to_owned())));
+    fields
+}
+
+fn progress_fields(board: &Board) -> Vec<Field> {
+    let mut by_arm: Vec<String> = plausible(board).map(|(arm, trials)| format!("{arm} {trials}")).collect();
+    let aided = board.totals.plausible_aided();
     by_arm.extend((aided > 0).then(|| format!("retried or edited {aided}")));
-    line("plausible", if by_arm.is_empty() { "none".to_owned() } else { by_arm.join(", ") });
-    line("reviews", listed(reviews(board)));
-    let uncounted =
-        (totals.uncounted > 0).then(|| format!(", and {} with no count", text::count(totals.uncounted, "call")));
-    line("tokens", format!("{}{}", totals.tokens, uncounted.unwrap_or_default()));
-    if let Some(dollars) = totals.dollars {
-        line("cost", format!("${dollars:.2}"));
-    }
+    vec![
+        ("trials", listed(trials(board))),
+        ("rounds", board.totals.rounds.to_string()),
+        ("plausible", if by_arm.is_empty() { "none".to_owned() } else { by_arm.join(", ") }),
+        ("reviews", listed(reviews(board))),
+    ]
+}
+
+fn spending_fields(board: &Board) -> Vec<Field> {
+    let totals = &board.totals;
+    let tokens = match totals.uncounted {
+        0 => totals.tokens.to_string(),
+        calls => format!("{}, and {} with no count", totals.tokens, text::count(calls, "call")),
+    };
+    let mut fields = vec![("tokens", tokens)];
+    fields.extend(totals.dollars.map(|dollars| ("cost", format!("${dollars:.2}"))));
     if let Some(seconds) = totals.seconds_left(&board.live) {
-        line("time left", format!("about {}", text::duration(seconds * 1000)));
+        fields.push(("time left", format!("about {}", text::duration(seconds * 1000))));
     }
-    for (engine, alive) in engines(board) {
-        let shard = engine.shard.map(|(i, n)| format!(", shard {i}/{n}")).unwrap_or_default();
-        let state = if alive { engine.state.to_string() } else { format!("silent since {:.0}", engine.at) };
-        line("engine", format!("on {}{shard}: {state}", engine.host));
+    fields
+}
+
+fn engine_fields(board: &Board) -> Vec<Field> {
+    let mut fields = Vec::new();
+    for (engine, is_alive) in engines(board) {
+        let shard = shard(engine).map(|shard| format!(", shard {shard}")).unwrap_or_default();
+        let state = if is_alive { engine.state.to_string() } else { format!("silent since {:.0}", engine.at) };
+        fields.push(("engine", format!("on {}{shard}: {state}", engine.host)));
     }
     for (at, state, message) in board.halts() {
-        line(state.as_str(), format!("{at}: {}", text::clip(message.lines().next().unwrap_or_default(), 200)));
+        let first_line = message.lines().next().unwrap_or_default();
+        fields.push((state.as_str(), format!("{at}: {}", text::clip(first_line, 200))));
     }
-    lines.join("\n")
+    fields
 }
