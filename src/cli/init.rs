@@ -1,16 +1,17 @@
 //! `patchdeck init`: a commented experiment.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
-use crate::config::{self, Catalog, Settings, UsageError};
+use super::bug_sets::{self, Selection};
+use crate::config::{Catalog, Settings, UsageError};
 use crate::record::BugId;
 use crate::store::{paths, replace};
 use crate::subject::Subject;
-use crate::text::count;
+use crate::text::{count, neutralise, shell_word};
 
 const SETTINGS: &str = include_str!("experiment.toml");
 
@@ -18,11 +19,13 @@ const SETTINGS: &str = include_str!("experiment.toml");
 #[command(after_help = "Examples:
   patchdeck init pilot --bugs Lang-1,Cli-5
   patchdeck init lang --bugs Lang-1..10
+  patchdeck init small-fixes --bugs v1.2+single-function
   patchdeck init everything --bugs all")]
 pub struct Args {
     /// The folder to make
     dir: PathBuf,
-    /// Bugs, ranges or projects of Defects4J, with commas between them; or `all`
+    /// Bugs, ranges or projects of Defects4J, or sets: all, v1.2, v2.0 (the bugs that it added), single-function,
+    /// single-hunk, single-line. A comma is "or", and + is "and"
     #[arg(long, required = true, num_args = 1..)]
     bugs: Vec<String>,
 }
@@ -34,44 +37,51 @@ pub fn run(Args { dir, bugs }: Args) -> Result<ExitCode> {
     if let Some(name) = [paths::SETTINGS, paths::MANIFEST].into_iter().find(|name| dir.join(name).exists()) {
         bail!(UsageError(format!("{} exists already; edit it, or name another folder", dir.join(name).display())));
     }
-    let spec = bugs.join(",");
-    let catalog = match Subject::catalog(&Settings::default(), &dir) {
-        Ok(catalog) => catalog,
-        // An experiment may be written on one machine and run on another.
-        Err(error) if spec.split(',').all(|item| item.contains(|c: char| c.is_ascii_digit())) => {
-            eprintln!("warning: the bugs' numbers will be checked when work starts: {error:#}");
-            any_number()
-        }
-        Err(error) => return Err(error),
-    };
-    let bugs = config::select_bugs(&spec, &catalog)?;
+
+    let Selection { bugs, warnings } = choose_bugs(&bugs.join(","), &dir)?;
+    for warning in warnings {
+        eprintln!("warning: {}", neutralise(&warning));
+    }
     let rows: String = bugs.iter().map(|bug| format!("{bug}\n")).collect();
     replace(&dir.join(paths::MANIFEST), format!("bug_id\n{rows}").as_bytes())?;
     replace(&dir.join(paths::SETTINGS), SETTINGS.as_bytes())?;
 
-    let (file, shown) = (dir.join(paths::SETTINGS), dir.display().to_string());
-    let is_plain = shown.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    let word = if is_plain { shown.clone() } else { format!("'{}'", shown.replace('\'', r"'\''")) };
-    writeln!(
-        io::stdout(),
-        "Made {shown}, with {}. Next:\n  patchdeck controls {word}\n  fill in [model] in {}\n  patchdeck doctor {word}\n  patchdeck run {word}",
-        count(bugs.len(), "bug"),
-        file.display()
-    )?;
+    let word = shell_word(&dir.display().to_string());
+    let mut out = io::stdout();
+    writeln!(out, "Made {}, with {}. Next:", dir.display(), count(bugs.len(), "bug"))?;
+    writeln!(out, "  patchdeck controls {word}")?;
+    writeln!(out, "  fill in [model] in {}", dir.join(paths::SETTINGS).display())?;
+    writeln!(out, "  patchdeck doctor {word}")?;
+    writeln!(out, "  patchdeck run {word}")?;
     Ok(ExitCode::SUCCESS)
 }
 
+fn choose_bugs(words: &str, dir: &Path) -> Result<Selection> {
+    let settings = Settings::default();
+    let catalog = match Subject::catalog(&settings, dir) {
+        Ok(catalog) => catalog,
+        Err(error) if bug_sets::needs_installation(words) => return Err(error),
+        // An experiment may be written on one machine and run on another.
+        Err(error) => {
+            eprintln!("warning: the bugs' numbers will be checked when work starts: {error:#}");
+            catalog_of_any_number()
+        }
+    };
+    bug_sets::select(words, &catalog, &|| Subject::defects4j_home(&settings, dir))
+}
+
 /// Defects4J's projects, each with more bugs than any has.
-fn any_number() -> Catalog {
+fn catalog_of_any_number() -> Catalog {
     let projects = "Chart Cli Closure Codec Collections Compress Csv Gson JacksonCore JacksonDatabind JacksonXml Jsoup \
                     JxPath Lang Math Mockito Time";
-    let of = |project| (1..=200).map(move |number| BugId::new(format!("{project}-{number}")));
-    Catalog { active: projects.split(' ').flat_map(of).collect(), deprecated: Vec::new() }
+    let bugs_of = |project| (1..=200).map(move |number| BugId::new(format!("{project}-{number}")));
+    Catalog { active: projects.split(' ').flat_map(bugs_of).collect(), ..Catalog::default() }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config;
 
     #[test]
     fn the_settings_are_the_defaults_and_each_commented_one_is_valid() {

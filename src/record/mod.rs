@@ -38,6 +38,7 @@ mod outcome;
 mod receipt;
 mod verdict;
 
+pub use attempt::*;
 pub use bug::*;
 pub use call::*;
 pub use context::*;

@@ -3,62 +3,84 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::counting;
-use super::table::one_line;
-use crate::board::{Board, Bug};
+use super::study::{BugRow, Study};
+use super::tables::{BugReceipts, one_line};
 use crate::config::SubjectKind;
 use crate::record::{Origin, Receipt};
 
+/// What some receipts say of their setting.
 #[derive(Default)]
-pub(super) struct Setting {
+pub struct Observed {
     /// The arms of each model.
     models: BTreeMap<String, BTreeSet<String>>,
     fault_locations: BTreeSet<String>,
     defects4j: BTreeSet<String>,
-    is_local: bool,
+}
+
+impl Observed {
+    pub fn of(study: &Study, bug: &BugRow, receipts: &BugReceipts) -> Self {
+        let mut observed = Self::default();
+        observed.defects4j.extend(receipts.all().filter_map(|(_, receipt)| receipt.versions.defects4j.clone()));
+        for (at, arm) in study.model_arms() {
+            for receipt in bug.entries[at].iter().flat_map(|entry| receipts.counted_for(entry)) {
+                observed.models.entry(model_of(receipt)).or_default().insert(arm.name.clone());
+                observed.fault_locations.insert(receipt.fault_location.to_string());
+            }
+        }
+        observed
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        for (model, arms) in other.models {
+            self.models.entry(model).or_default().extend(arms);
+        }
+        self.fault_locations.extend(other.fault_locations);
+        self.defects4j.extend(other.defects4j);
+    }
+}
+
+pub struct Setting {
+    model: String,
+    fault_location: String,
+    defects4j: String,
 }
 
 impl Setting {
-    pub fn new(board: &Board) -> Self {
-        let is_local = board.settings.as_ref().is_some_and(|settings| settings.subject.kind == SubjectKind::Local);
-        Self { is_local, ..Self::default() }
-    }
-
-    pub fn add(&mut self, bug: &Bug, receipts: &[Receipt]) {
-        for receipt in receipts {
-            self.defects4j.extend(receipt.versions.defects4j.clone());
-            if counting::counts(bug, receipt) {
-                let provider = receipt.call.as_ref().map(|call| call.provider.as_str());
-                let name = receipt.model.as_deref().or(provider).unwrap_or("unnamed");
-                let model = match receipt.origin {
-                    Origin::Scripted => "none (scripted replies)".to_owned(),
-                    Origin::Replay => format!("{name} (replayed)"),
-                    _ => name.to_owned(),
-                };
-                self.models.entry(model).or_default().insert(receipt.arm.clone());
-                self.fault_locations.insert(receipt.fault_location.to_string());
-            }
+    pub fn new(study: &Study, observed: &Observed) -> Self {
+        let with_arms = |(model, arms): (&String, &BTreeSet<String>)| match observed.models.len() {
+            1 => model.clone(),
+            _ => format!("{model} for {}", Vec::from_iter(arms.iter().cloned()).join(" and ")),
+        };
+        let mut settings = study.boards.iter().filter_map(|board| board.settings.as_ref());
+        let is_local = settings.any(|settings| settings.subject.kind == SubjectKind::Local);
+        Self {
+            model: listed(&observed.models.iter().map(with_arms).collect(), "none called"),
+            fault_location: listed(&observed.fault_locations, "n/a"),
+            defects4j: listed(&observed.defects4j, if is_local { "not used (a local project)" } else { "unknown" }),
         }
     }
 
-    pub fn fields(&self) -> [(&'static str, String); 3] {
-        let list = |items: &BTreeSet<String>, none: &str| match items.is_empty() {
-            true => none.to_owned(),
-            false => items.iter().map(String::as_str).collect::<Vec<_>>().join(", "),
-        };
-        let models = self.models.iter().map(|(model, arms)| match self.models.len() {
-            1 => model.clone(),
-            _ => format!("{model} for {}", list(arms, "").replace(", ", " and ")),
-        });
-        [
-            ("model", list(&models.collect(), "none called")),
-            ("fault_location", list(&self.fault_locations, "n/a")),
-            ("defects4j", list(&self.defects4j, if self.is_local { "not used (a local project)" } else { "unknown" })),
-        ]
+    /// As JSON and CSV name them.
+    pub fn fields(&self) -> [(&'static str, &str); 3] {
+        [("model", &self.model), ("fault_location", &self.fault_location), ("defects4j", &self.defects4j)]
     }
 
     pub fn sentence(&self) -> String {
-        let [model, fault_location, defects4j] = self.fields().map(|(_, value)| one_line(&value));
-        format!("Model: {model}; fault_location: {fault_location}; Defects4J: {defects4j}.")
+        let Self { model, fault_location, defects4j } = self;
+        one_line(&format!("Model: {model}; fault_location: {fault_location}; Defects4J: {defects4j}."))
     }
+}
+
+fn model_of(receipt: &Receipt) -> String {
+    let provider = receipt.call.as_ref().map(|call| call.provider.as_str());
+    let name = receipt.model.as_deref().or(provider).unwrap_or("unnamed");
+    match receipt.origin {
+        Origin::Scripted => "none (scripted replies)".to_owned(),
+        Origin::Replay => format!("{name} (replayed)"),
+        _ => name.to_owned(),
+    }
+}
+
+fn listed(items: &BTreeSet<String>, if_none: &str) -> String {
+    if items.is_empty() { if_none.to_owned() } else { Vec::from_iter(items.iter().cloned()).join(", ") }
 }

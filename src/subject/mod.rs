@@ -70,6 +70,14 @@ impl Subject {
         };
         Versions { patchdeck: env!("CARGO_PKG_VERSION").into(), defects4j, jdk: self.tools.jdk.version.clone() }
     }
+
+    /// The top folder of Defects4J. This needs no Java.
+    pub fn defects4j_home(settings: &Settings, dir: &Path) -> Result<std::path::PathBuf> {
+        match Kind::open(settings, dir)? {
+            Kind::Defects4j(defects4j) => Ok(defects4j.home),
+            Kind::Local(_) => anyhow::bail!("this experiment's subject is a local project"),
+        }
+    }
 }
 
 impl Kind {

@@ -113,13 +113,38 @@ fn verify_names_each_kind_of_damage() {
 }
 
 #[test]
-fn an_unfinished_round_is_no_fault_and_stale_results_can_be_mended() {
+fn an_unfinished_round_is_no_fault_and_stale_results_can_be_rebuilt() {
     let copy = Copy::new();
     copy.write("prompts/Demo-1/vanilla.s2.a1.r1.prompt.json", "[]");
     assert!(copy.expect("verify", 0).contains("Demo-1/vanilla/2/1 has begun"));
     copy.write("results.csv", "");
     copy.expect("verify", 1);
     copy.expect("verify --rebuild", 0);
+}
+
+#[test]
+fn results_of_release_1_may_hold_control_characters_and_mark_removes_them() {
+    let copy = Copy::new();
+    let summary = serde_json::from_str::<Value>(&copy.read(FAILED)).unwrap()["failure_summary"].take();
+    let with_control = format!("{}\x0b", summary.as_str().unwrap());
+    copy.edit(FAILED, &summary.to_string(), &json!(with_control).to_string());
+    let rows = csv::ReaderBuilder::new().has_headers(false).from_path(copy.dir.join("results.csv")).unwrap();
+    let mut table = csv::Writer::from_writer(Vec::new());
+    for row in rows.into_records().map(Result::unwrap) {
+        let is_its_row = row.iter().any(|cell| cell == PATCH);
+        table
+            .write_record(row.iter().map(|cell| if is_its_row && summary == cell { &with_control } else { cell }))
+            .unwrap();
+    }
+    copy.write("results.csv", table.into_inner().unwrap());
+    assert!(copy.read("results.csv").contains('\x0b'));
+    copy.expect("verify", 0);
+
+    copy.expect("mark demo-1/vanilla unsure --reviewer z", 0);
+    assert!(!copy.read("results.csv").contains('\x0b') && copy.read("results.csv").contains(",true,disputed,"));
+    copy.expect("verify", 0);
+    assert!(copy.expect("mark Demo-1/vanila correct", 2).contains("did you mean vanilla?"));
+    assert!(copy.expect("mark Demo-1/vanilla/1/1 correct", 2).contains("has no plausible patch"));
 }
 
 #[test]

@@ -1,0 +1,11 @@
+//! Writes a replication package: an experiment folder that a stranger can verify and report on,
+//! with no secret and no local path.
+
+mod assemble;
+mod package;
+mod records;
+mod redact;
+mod settings;
+
+pub use assemble::export;
+pub use redact::Private;
