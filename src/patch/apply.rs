@@ -89,8 +89,8 @@ fn patch_of(tree: &Tree, scan: &Scan, options: Options) -> Result<Patch> {
         bail!(no_patch(options));
     }
     let answer = Answer::choose(scan, &proposals)?;
-    let patch = build(tree, &answer.parts)?;
-    if let Some(doubt) = answer.doubt.filter(|_| !all_give(tree, &answer.parts, &patch)) {
+    let patch = build(tree, scan, &answer.parts)?;
+    if let Some(doubt) = answer.doubt.filter(|_| !all_give(tree, scan, &answer.parts, &patch)) {
         bail!(doubt);
     }
     left_over::check(tree, &answer.other_listings, &patch)?;
@@ -138,18 +138,19 @@ fn proposals(tree: &Tree, scan: &Scan, options: Options) -> Result<Vec<usize>> {
     if edits.is_empty() && options.methods { methods::proposals(tree, &scan.parts) } else { Ok(edits) }
 }
 
-fn build(tree: &Tree, parts: &[&Part]) -> Result<Patch> {
+fn build(tree: &Tree, scan: &Scan, parts: &[&Part]) -> Result<Patch> {
     if parts.iter().all(|part| part.listing().is_some()) {
-        methods::patch(tree, parts)
+        methods::patch(tree, parts, &scan.prose)
     } else {
         plan::patch(tree, parts)
     }
 }
 
 /// Whether each of several parts is the whole patch by itself, so that it does not matter which are meant.
-fn all_give(tree: &Tree, parts: &[&Part], patch: &Patch) -> bool {
+fn all_give(tree: &Tree, scan: &Scan, parts: &[&Part], patch: &Patch) -> bool {
     let wanted = patch.tokens_hash();
-    parts.len() > 1 && parts.iter().all(|part| build(tree, &[part]).is_ok_and(|alone| alone.tokens_hash() == wanted))
+    parts.len() > 1
+        && parts.iter().all(|part| build(tree, scan, &[part]).is_ok_and(|alone| alone.tokens_hash() == wanted))
 }
 
 fn no_patch(options: Options) -> Refusal {

@@ -78,10 +78,6 @@ impl Hunk {
         lines.map(|line| line.text.as_str())
     }
 
-    pub fn is_context_only(&self) -> bool {
-        !self.has(Kind::Added) && !self.has(Kind::Removed) && self.doubtful.is_empty()
-    }
-
     /// Beside line numbers, the text after `@@` is only what git found somewhere above.
     pub fn is_anchored(&self) -> bool {
         !self.anchors.is_empty() && self.stated_start.is_none()

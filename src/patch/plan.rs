@@ -112,13 +112,10 @@ fn splices(path: &str, source: &Source, plan: &FilePlan, repairs: &mut Vec<Strin
         let mut signpost = None;
         for hunk in &edit.hunks {
             number += 1;
-            if hunk.is_context_only() {
-                signpost = locate::last_line(source, hunk, signpost);
-                continue;
-            }
-
-            let placed = locate::place(source, hunk, signpost.take())
+            let placed = locate::place(source, hunk, signpost)
                 .map_err(|why| Refusal::rejected(format!("Hunk {number} of {path} {why}")))?;
+            signpost = locate::signpost(source, hunk, signpost);
+
             repairs.extend(placed.repairs.iter().map(|repair| format!("{path}, hunk {number}: {repair}")));
             let (repeated, fresh): (Vec<_>, Vec<_>) = placed.splices.into_iter().partition(|it| splices.contains(it));
             if !repeated.is_empty() {

@@ -114,3 +114,18 @@ fn labels_become_verdicts_of_their_source_once() {
     import(&tiny, "paper.jsonl", &[], 0);
     assert_eq!(verdicts(), "a-study correct, paper incorrect, paper unsure");
 }
+
+#[test]
+#[ignore = "needs the engine to accept methods in imports"]
+fn bare_methods_and_predictions_are_validated() {
+    let tiny = Tiny::new(1, "");
+    let method = |code: &str| format!("// Fixed Function\nstatic int ant() {{\n    {code}\n}}\n");
+    tiny.write("Coder/ant.java", &method("return 2 - 1;"));
+    tiny.write("Coder/ant1b_Patch20", &method("return 2;"));
+    let predictions = json!([{"instance_id": "farm__ant", "model_name_or_path": "org/m", "model_patch": null}]);
+    tiny.write("preds.json", &format!("{predictions:#}"));
+
+    assert!(import(&tiny, "Coder", &[], 0).contains("2 imported (2 applied, 1 plausible)"));
+    import(&tiny, "preds.json", &[], 0);
+    assert!(outline(&tiny).contains(&"ant org__m 1 imported empty not_applicable".to_owned()));
+}

@@ -7,4 +7,4 @@ mod fit;
 mod fragment;
 mod place;
 
-pub use place::{fits_somewhere, last_line, place};
+pub use place::{fits_somewhere, place, signpost};

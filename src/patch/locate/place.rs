@@ -19,10 +19,13 @@ impl Placed {
     }
 }
 
-/// The error continues a sentence that begins with the hunk's name. `signpost` is what `last_line` gave for the hunk
-/// before, if that changes nothing.
+/// The error continues a sentence that begins with the hunk's name. `signpost` is that of the hunk before.
 pub fn place(source: &Source, hunk: &Hunk, signpost: Option<usize>) -> Result<Placed, String> {
     let hunk = &with_doubts_settled(source, hunk);
+    if !hunk.has(Kind::Added) && !hunk.has(Kind::Removed) {
+        return check_context(source, hunk);
+    }
+
     let placed =
         if hunk.old().next().is_none() { insert(source, hunk, signpost) } else { replace(source, hunk, signpost) };
     if placed.is_err() && changes_only_layout(source, hunk) {
@@ -31,8 +34,20 @@ pub fn place(source: &Source, hunk: &Hunk, signpost: Option<usize>) -> Result<Pl
     placed
 }
 
-/// The last line of code that a hunk quotes, if the hunk has one clear place.
-pub fn last_line(source: &Source, hunk: &Hunk, signpost: Option<usize>) -> Option<usize> {
+/// A statement that the file lacks, in a hunk with no marks, is an edit that has lost them.
+fn check_context(source: &Source, hunk: &Hunk) -> Result<Placed, String> {
+    let is_new_statement = |line: &&Line| line.text.trim_end().ends_with(';') && !is_known(source, line);
+    match hunk.lines.iter().find(is_new_statement) {
+        Some(_) => Err(format!("has no `-` or `+` line, and {}", explain(source, hunk))),
+        None => Ok(Placed { splices: Vec::new(), repairs: Vec::new() }),
+    }
+}
+
+/// The last line of code that a hunk quotes, if it changes nothing and has one clear place. That leads to the next hunk.
+pub fn signpost(source: &Source, hunk: &Hunk, signpost: Option<usize>) -> Option<usize> {
+    if !changes_only_layout(source, hunk) {
+        return None;
+    }
     let fit = choose(source, hunk, fits(source, hunk, Slack::Blanks), signpost).ok()?.fit;
     fit.lines.into_iter().flatten().rfind(|&at| !source.lines[at].trim().is_empty())
 }

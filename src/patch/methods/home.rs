@@ -1,7 +1,5 @@
 //! Finds the file that a listing's methods belong to.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Result, bail};
 
 use super::members::{Identity, Member, Members};
@@ -18,7 +16,7 @@ pub enum Home {
     Named(String),
     /// Nothing else is in question.
     Found(String),
-    /// Other files are in question, but their methods are far less like the listing's.
+    /// Other files are in question, but less likely.
     Likeliest(String),
 }
 
@@ -26,10 +24,19 @@ pub enum Home {
 pub struct Candidate<'a> {
     path: &'a str,
     pub file: Members,
+    /// How many statements its methods share with the listing's.
+    likeness: usize,
 }
 
-/// `intro` is the prose before the listing. Methods that are all new go to `previous`, the file of the listing before.
-pub fn find(tree: &Tree, listing: &Listing, intro: &str, given: &Members, previous: Option<&str>) -> Result<Home> {
+/// What a reply says around a listing.
+#[derive(Clone, Copy)]
+pub struct Prose<'a> {
+    pub intro: &'a str,
+    pub whole: &'a str,
+}
+
+/// Methods that are all new go to `previous`, the file of the listing before.
+pub fn find(tree: &Tree, listing: &Listing, prose: Prose, given: &Members, previous: Option<&str>) -> Result<Home> {
     let names = names(listing);
     let named = resolve::any_existing(tree, &names)?;
     if let Some(name) = names.iter().find(|name| named.is_empty() && declares_class_of(given, name)) {
@@ -47,7 +54,22 @@ pub fn find(tree: &Tree, listing: &Listing, intro: &str, given: &Members, previo
         let path = previous.ok_or_else(|| ask_for_path("No source file has a method of that signature"))?;
         return Ok(Home::Found(path.to_owned()));
     }
-    choose(given, intro, candidates)
+    Ok(choose(given, prose, &candidates)?)
+}
+
+/// Where several classes of the file have a method, gives it to the one that `intro` names.
+pub fn with_classes(mut given: Members, file: &Members, intro: &str) -> Members {
+    // The file's name says nothing for its outermost class.
+    let intro = intro.replace(".java", "_java");
+    for member in &mut given.members {
+        let classes: Vec<&str> = file.twins(member).filter_map(|twin| twin.class.as_deref()).collect();
+        if classes.len() > 1
+            && let [class] = mentions::favoured(&intro, classes)[..]
+        {
+            member.class = Some(class.to_owned());
+        }
+    }
+    given
 }
 
 /// The Java files that the listing's first line names, or else the text before it.
@@ -69,7 +91,7 @@ fn check_not_anothers(tree: &Tree, given: &Members, path: &str) -> Result<()> {
         return Ok(());
     }
     let others = files_declaring(tree, given, tree.java_sources())?;
-    if let Some(other) = others.iter().find(|other| lacks_members_of(given, &file, &other.file)) {
+    if let Some(other) = others.iter().find(|other| missing_members(given, &file, &other.file) > 0) {
         bail!(ask_for_path(&format!("The reply names {path}, but its method uses the members of {}", other.path)));
     }
     Ok(())
@@ -92,69 +114,67 @@ pub fn files_declaring<'a>(
         }
         let file = Members::of_file(&bytes);
         if given.methods().any(|method| file.twins(method).next().is_some()) {
-            candidates.push(Candidate { path, file });
+            candidates.push(Candidate { path, likeness: likeness(given, &file), file });
         }
     }
     Ok(candidates)
 }
 
-/// These decide in turn: the prose, how many of the methods a file has, the members that they use, and their likeness.
-fn choose(given: &Members, intro: &str, mut candidates: Vec<Candidate>) -> Result<Home> {
-    let favoured = mentions::favoured(intro, candidates.iter().map(|candidate| candidate.path).collect());
-    let is_contradicted = |candidate: &Candidate| {
-        let mut others = candidates.iter().filter(|other| !favoured.contains(&other.path));
-        others.any(|other| {
-            is_far_likelier(given, other, candidate) && lacks_members_of(given, &candidate.file, &other.file)
-        })
-    };
-    if candidates.iter().filter(|candidate| favoured.contains(&candidate.path)).all(is_contradicted) {
-        bail!(several_files());
+/// These decide in turn: the prose before the listing, how many of its methods a file has, the members that they use,
+/// their likeness, and the rest of the prose.
+fn choose(given: &Members, prose: Prose, candidates: &[Candidate]) -> Result<Home, Refusal> {
+    let mut favoured = favoured_by(prose.intro, candidates.iter().collect());
+    if favoured.iter().all(|one| candidates.iter().any(|other| rules_out(given, other, one))) {
+        return Err(several_files());
     }
-    candidates.retain(|candidate| favoured.contains(&candidate.path));
 
-    let declared =
-        |candidate: &Candidate| given.methods().filter(|it| candidate.file.twins(it).next().is_some()).count();
-    let most = candidates.iter().map(declared).max();
-    candidates.retain(|candidate| Some(declared(candidate)) == most);
+    let declared = |it: &Candidate| given.methods().filter(|method| it.file.twins(method).next().is_some()).count();
+    let most = favoured.iter().map(|it| declared(it)).max();
+    favoured.retain(|it| Some(declared(it)) == most);
 
-    // A member may be inherited, so its absence counts against no file whose method is the more alike.
-    let rules_out = |one: &Candidate, other: &Candidate| {
-        lacks_members_of(given, &other.file, &one.file)
-            && !lacks_members_of(given, &one.file, &other.file)
-            && likeness(given, one) >= likeness(given, other)
-    };
-    let beats_all = |one: &Candidate, beats: &dyn Fn(&Candidate) -> bool| {
-        candidates.iter().all(|other| other.path == one.path || beats(other))
-    };
-    if let Some(only) = candidates.iter().find(|one| beats_all(one, &|other| rules_out(one, other))) {
+    let possible = unbeaten(favoured, |one, other| rules_out(given, one, other));
+    if let [only] = possible[..] {
         return Ok(Home::Found(only.path.to_owned()));
     }
-    let likeliest = candidates
-        .iter()
-        .find(|one| beats_all(one, &|other| rules_out(one, other) || is_far_likelier(given, one, other)));
-    Ok(Home::Likeliest(likeliest.ok_or_else(several_files)?.path.to_owned()))
+    let likely = unbeaten(possible, is_far_likelier);
+    match favoured_by(prose.whole, likely)[..] {
+        [only] => Ok(Home::Likeliest(only.path.to_owned())),
+        _ => Err(several_files()),
+    }
 }
 
-/// Whether the listing uses a member that `other` declares, and of which `file` has never heard.
-fn lacks_members_of(given: &Members, file: &Members, other: &Members) -> bool {
-    let declared: BTreeSet<&str> = other.members.iter().flat_map(|member| member.identity.names()).collect();
-    given.free_names().iter().any(|name| declared.contains(name.as_str()) && !file.mentions(name))
+fn favoured_by<'a>(prose: &str, mut candidates: Vec<&'a Candidate<'a>>) -> Vec<&'a Candidate<'a>> {
+    let paths = mentions::favoured(prose, candidates.iter().map(|candidate| candidate.path).collect());
+    candidates.retain(|candidate| paths.contains(&candidate.path));
+    candidates
+}
+
+fn unbeaten<'a>(all: Vec<&'a Candidate<'a>>, beats: impl Fn(&Candidate, &Candidate) -> bool) -> Vec<&'a Candidate<'a>> {
+    all.iter().copied().filter(|one| !all.iter().any(|other| beats(other, one))).collect()
+}
+
+/// A member may be inherited, so its absence counts against no file whose method is the more alike.
+fn rules_out(given: &Members, one: &Candidate, other: &Candidate) -> bool {
+    one.likeness >= other.likeness
+        && missing_members(given, &other.file, &one.file) > missing_members(given, &one.file, &other.file)
+}
+
+/// How many members the listing uses that `other` declares, and of which `file` has never heard.
+fn missing_members(given: &Members, file: &Members, other: &Members) -> usize {
+    given.free_names.iter().filter(|name| !file.mentions(name) && other.declares(name)).count()
 }
 
 /// A sibling class often has the same method, fixed already, so a statement or two more in common prove nothing.
-fn is_far_likelier(given: &Members, one: &Candidate, other: &Candidate) -> bool {
-    let shared = likeness(given, one);
-    shared >= 2 && shared > 2 * likeness(given, other)
+fn is_far_likelier(one: &Candidate, other: &Candidate) -> bool {
+    one.likeness >= 2 && one.likeness > 2 * other.likeness
 }
 
-/// How many statements the listing's methods share with the candidate's.
-fn likeness(given: &Members, candidate: &Candidate) -> usize {
-    let file = &candidate.file;
+fn likeness(given: &Members, file: &Members) -> usize {
     let best = |method: &Member| file.twins(method).map(|twin| given.shared_statements(method, file, twin)).max();
     given.methods().filter_map(best).sum()
 }
 
-pub fn several_files() -> Refusal {
+fn several_files() -> Refusal {
     ask_for_path("Several files have a method of that signature")
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 
-use super::home::{self, Home};
+use super::home::{self, Home, Prose};
 use super::members::{Member, Members};
 use super::merge;
 use crate::java;
@@ -46,14 +46,15 @@ fn is_quotation(tree: &Tree, part: &Part) -> Result<bool> {
     let Some(listing) = part.listing() else { return Ok(false) };
     let given = Members::of_listing(&listing.code)?;
     let (Home::Named(path) | Home::Found(path) | Home::Likeliest(path)) =
-        home::find(tree, listing, &part.intro, &given, None)?
+        home::find(tree, listing, Prose { intro: &part.intro, whole: "" }, &given, None)?
     else {
         return Ok(false);
     };
     Ok(merge::splices(&path, &Members::of_file(&tree.read(&path)?), &[given])?.is_empty())
 }
 
-pub fn patch(tree: &Tree, parts: &[&Part]) -> Result<Patch> {
+/// `prose` is all that the reply says.
+pub fn patch(tree: &Tree, parts: &[&Part], prose: &str) -> Result<Patch> {
     let style = Style { latin1: tree.latin1, ..Style::default() };
     let mut files: BTreeMap<String, Vec<Members>> = BTreeMap::new();
     let mut changes = Vec::new();
@@ -62,7 +63,7 @@ pub fn patch(tree: &Tree, parts: &[&Part]) -> Result<Patch> {
     let mut previous: Option<String> = None;
     for (listing, intro) in parts.iter().filter_map(|part| Some((part.listing()?, &part.intro))) {
         let given = Members::of_listing(&listing.code)?;
-        let path = match home::find(tree, listing, intro, &given, previous.as_deref())? {
+        let path = match home::find(tree, listing, Prose { intro, whole: prose }, &given, previous.as_deref())? {
             Home::New(name) => {
                 changes.push(new_file(tree, &name, given, style)?);
                 continue;
@@ -73,11 +74,17 @@ pub fn patch(tree: &Tree, parts: &[&Part]) -> Result<Patch> {
                 path
             }
             Home::Likeliest(path) => {
-                repairs.push(format!("took the methods to belong to {path}, whose own are most like them"));
+                repairs.push(format!("took the methods to belong to {path}, the likeliest of several files"));
                 guessed.push(path.clone());
                 path
             }
         };
+
+        let file = Members::of_file(&tree.read(&path)?);
+        let given = home::with_classes(given, &file, intro);
+        if given.methods().any(|method| file.twins(method).count() > 1) {
+            guessed.push(path.clone());
+        }
         previous = Some(path.clone());
         files.entry(path).or_default().push(given);
     }
@@ -85,9 +92,12 @@ pub fn patch(tree: &Tree, parts: &[&Part]) -> Result<Patch> {
     for (path, listings) in files {
         let before = tree.read(&path)?;
         let splices = merge::splices(&path, &Members::of_file(&before), &listings)?;
-        // The method that fits best may be the model for the fix, and the one to change in another file.
+        // The method that fits best may be the model for the fix, and the one to change in another class.
         if splices.is_empty() && guessed.contains(&path) {
-            bail!(home::several_files());
+            bail!(Refusal::rejected(format!(
+                "The method is just as {path} has it already, and another class has one of that signature. \
+                 Put the path of the file to change on the line before the fence, and the method inside its class."
+            )));
         }
         let after = Source::new(&before).spliced(&splices, style);
         changes.push(FileChange { path, before: Some(before), after: Some(after) });

@@ -38,6 +38,8 @@ pub struct Members {
     pub imports: Vec<usize>,
     /// Every token that it has.
     words: BTreeSet<String>,
+    /// The names that it uses without declaring them, and not as members of another object.
+    pub free_names: BTreeSet<String>,
 }
 
 impl Identity {
@@ -94,8 +96,10 @@ impl Members {
     fn new(lines: Vec<String>, members: Vec<Member>) -> Self {
         let imports = (0..lines.len()).filter(|&at| is_import(&lines[at])).collect();
         let text = lines.join("\n");
-        let words = BTreeSet::from_iter(java::tokens(&text)).into_iter().map(str::to_owned).collect();
-        Self { lines, members, imports, words }
+        let tokens = java::tokens(&text);
+        let free_names = free_names(&tokens);
+        let words = BTreeSet::from_iter(tokens).into_iter().map(str::to_owned).collect();
+        Self { lines, members, imports, words, free_names }
     }
 
     pub fn text(&self, member: &Member) -> &[String] {
@@ -138,27 +142,28 @@ impl Members {
 
     /// Whether the code calls a method by that name on itself, and declares none.
     pub fn calls_undeclared(&self, name: &str) -> bool {
-        self.free_names().contains(name) && self.methods().all(|method| method.identity.name() != name)
+        self.free_names.contains(name) && !self.declares(name)
     }
 
-    /// The names that the code uses without declaring them, and not as members of another object.
-    pub fn free_names(&self) -> BTreeSet<String> {
-        const BEFORE_USE: [&str; 8] = ["return", "throw", "new", "else", "case", "assert", "do", "instanceof"];
-        let text = self.lines.join("\n");
-        let tokens = java::tokens(&text);
+    pub fn declares(&self, name: &str) -> bool {
+        self.members.iter().any(|member| member.identity.names().any(|own| own == name))
+    }
+}
 
-        let mut declared = BTreeSet::new();
-        let mut used = BTreeSet::new();
-        for window in tokens.windows(3).filter(|window| java::is_word(window[2])) {
-            let [owner, before, name] = [window[0], window[1], window[2]];
-            if before == "]" || (java::is_word(before) && !BEFORE_USE.contains(&before)) {
-                declared.insert(name);
-            } else if before != "." || owner == "this" {
-                used.insert(name);
-            }
+fn free_names(tokens: &[&str]) -> BTreeSet<String> {
+    const BEFORE_USE: [&str; 8] = ["return", "throw", "new", "else", "case", "assert", "do", "instanceof"];
+
+    let mut declared = BTreeSet::new();
+    let mut used = BTreeSet::new();
+    for window in tokens.windows(3).filter(|window| java::is_word(window[2])) {
+        let [owner, before, name] = [window[0], window[1], window[2]];
+        if before == "]" || (java::is_word(before) && !BEFORE_USE.contains(&before)) {
+            declared.insert(name);
+        } else if before != "." || owner == "this" {
+            used.insert(name);
         }
-        used.difference(&declared).map(|name| (*name).to_owned()).collect()
     }
+    used.difference(&declared).map(|name| (*name).to_owned()).collect()
 }
 
 fn is_import(line: &str) -> bool {

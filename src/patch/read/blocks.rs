@@ -133,11 +133,8 @@ impl<'a> Splitter<'a> {
 
     /// Where a hunk goes on after the fence that `rest` starts with: how many lines that takes, with the fence.
     fn hunk_beyond_fence(&self, rest: &[&'a str]) -> Option<usize> {
-        let last = self
-            .current
-            .lines
-            .last()
-            .filter(|last| self.is_in_hunk && may_be_in_hunk(last) && !last.starts_with("+++ "))?;
+        let is_in_body = |line: &str| line.starts_with("@@") || (may_be_in_hunk(line) && !is_file_header(line));
+        let last = self.current.lines.last().filter(|last| self.is_in_hunk && is_in_body(last))?;
         let fences = rest.iter().take(2).take_while(|line| Fence::parse(line).is_some()).count();
         let is_body = |line: &&str| may_be_in_hunk(line) && Fence::parse(line).is_none() && !is_file_header(line);
         let body: Vec<&str> = rest[fences..].iter().map(|line| self.unindented(line)).take_while(is_body).collect();

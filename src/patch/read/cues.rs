@@ -51,6 +51,8 @@ static TENTATIVE: Pattern = Pattern::new(
         | (do_not|don't)_(do|apply|use) | wrong_(fix|way|approach) | optional(ly)? | not_(needed|required|part_of) )\b",
 );
 
+static THINKING_ALOUD: Pattern = Pattern::new(r"(?m)\blet('s|_me)_think\b | \A(okay|alright),_ | ^hm+\b");
+
 static FINAL_ANSWER: Pattern = Pattern::new(
     r"(?m)\bfinal_answer\b | <(final.)?answer> | ^answer:?$ | \bputting_it_(all_)?together
       | \b(final|complete|combined|full)_(patch|diff|solution)(_is)?(_(this|as_follows))?([:.,]|$)",
@@ -98,7 +100,8 @@ static REPLACEMENT: Pattern = Pattern::new(
     r"(?m)^(instead|rather|better)[:,] | ^instead_[^o] | [a-z)]_instead([:.,]|$) | \binstead_of_(that|this|the_above)[:,]
       | \b(new|corrected|revised|updated|real|actual|correct|right|better|proper|simpler|cleaner|final)
         _(patch|diff|fix|approach|solution|attempt)(_(is|would_be)\b|[:.,]|$)
-      | \bfinal_(version|code)\b | \bthe_(real|actual)_(bug|fault|problem|cause|culprit)\b | \bsupersedes\b",
+      | \bfinal_(version|code)\b | \bthe_(real|actual)_(bug|fault|problem|cause|culprit)\b | \bsupersedes\b
+      | \b(so|therefore|thus),?_(here_is_)?(the|my)_(fix|patch|answer|solution)\b",
 );
 
 static ALTERNATIVE: Pattern = Pattern::new(
@@ -139,7 +142,7 @@ pub fn introduction(prose: &str) -> Introduction {
         Introduction::EarlierPatch
     } else if OLD_CODE.is_in(&last) {
         Introduction::OldCode
-    } else if TENTATIVE.is_in(&last) {
+    } else if TENTATIVE.is_in(&last) || THINKING_ALOUD.is_in(&sentences(prose)) {
         Introduction::Tentative
     } else {
         Introduction::Plain

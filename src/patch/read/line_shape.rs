@@ -27,14 +27,18 @@ pub fn is_change(line: &str) -> bool {
     let Some(text) = line.strip_prefix(['+', '-']).filter(|text| !text.starts_with(['+', '-'])) else { return false };
     let is_short = text.split_whitespace().count() <= 3;
     let is_statement = ends_like_code(text) && (is_short || text.contains(['(', '=', '{', '}']) || is_indented(text));
-    let is_other_code =
-        is_indented(text) && (line.starts_with('+') || text.trim_start().starts_with(['/', '@', '&', '|', '.']));
+    let continues_code = text.trim_start().starts_with(['/', '@', '&', '|', '.']);
+    let is_other_code = if line.starts_with('+') {
+        is_indented(text) || continues_code || text.starts_with(char::is_alphabetic)
+    } else {
+        is_indented(text) && continues_code
+    };
     (is_statement || is_other_code) && !text.contains('`') && !is_wordy(text)
 }
 
 /// A change that could not be a bullet which quotes a statement.
 pub fn is_sure_change(line: &str) -> bool {
-    is_change(line) && (line.starts_with('+') || is_indented(&line[1..]))
+    is_change(line) && (!line.starts_with("- ") || is_indented(&line[1..]))
 }
 
 fn is_indented(text: &str) -> bool {
@@ -65,11 +69,17 @@ pub fn is_divider(line: &str) -> bool {
     line.len() >= 3 && line.bytes().all(|byte| byte == b'=')
 }
 
+/// The divider of a block whose other markers are lost, as against the line under a heading.
+pub fn is_divider_after(line: &str, before: &str) -> bool {
+    is_divider(line) && ends_like_code(before)
+}
+
 pub fn closes_replace(line: &str) -> bool {
     let is_bare = line.trim().starts_with(">>>>>");
     marker_word(line, &['>', '+']).is_some_and(|word| word == "REPLACE")
-        || marker_word(line, &['>'])
-            .is_some_and(|word| ["replace", "updated"].contains(&&*word.to_lowercase()) || (is_bare && word.is_empty()))
+        || marker_word(line, &['>']).is_some_and(|word| {
+            ["replace", "updated", "end"].contains(&&*word.to_lowercase()) || (is_bare && word.is_empty())
+        })
 }
 
 /// A line that only an edit would have, in any format, be it one that is not read here.

@@ -1,5 +1,7 @@
 //! The files and classes that prose names, and whether it names them as the place of the change or as an example.
 
+use std::collections::BTreeSet;
+
 use super::header::has_extension;
 use super::pattern::Pattern;
 
@@ -7,17 +9,18 @@ use super::pattern::Pattern;
 const REACH: usize = 60;
 
 static BEFORE_CULPRIT: Pattern = Pattern::new(
-    r"\b(fault|bug|problem|error|defect|issue|fix|change|mistake)_(is|lies|goes|belongs)_(in|to)_(the_)?(class_|file_)?$",
+    r"\b( (fault|bug|problem|error|defect|issue|fix|change|mistake)_(is|lies|goes|belongs)_(in|to)
+        | (do|apply)_the_same(_thing|_fix)?_(in|to|for) )_(the_)?(class_|file_)?$",
 );
 
 static BEFORE_EXAMPLE: Pattern = Pattern::new(
-    r"\b(as|like|unlike|in_the_(same_)?way|similar_to|compared?|cf\.?|mirror\w*|matching|(borrow|cop|take)\w*_from|not|than
+    r"\b(as|see|like|unlike|in_the_(same_)?way|similar_to|compared?|cf\.?|mirror\w*|matching|(borrow|cop|take)\w*_from|not|than
       |modell?ed_on|consistent_with)(_(in|to|with|of|that|the|done|is|it|sibling|class))*_$",
 );
 
 static AFTER_EXAMPLE: Pattern = Pattern::new(
     r"^(\.java)?('s)?([.\#]\w+(\(\))?)?,?_(which_)?(already|does_(this|it|so|that)|is_(fine|correct|right|unchanged|not_affected)
-      |has_(the_(right|correct)|it_right)|gets_(it|this)_right|needs_no|shows_how|stays|handles_(it|this)_correctly)",
+      |has_(the_(right|correct)|it_right)|gets_(it|this)_right|needs_no|shows_(how|the_(right_)?way)|stays|handles_(it|this)_correctly)",
 );
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
@@ -42,19 +45,32 @@ fn paths_in(line: &str) -> Vec<&str> {
     }
 }
 
-/// The files that an edit after this prose may be for, by the last paragraph that names any.
+/// The files that an edit after this prose may be for: that of a heading, or else those of the last paragraph that
+/// names any, with any that the prose blames.
 pub fn files(prose: &str) -> Vec<String> {
     const HEADING_WORDS: usize = 4;
-    let last_naming_line = prose.lines().rfind(|line| path_in(line).is_some());
-    let heading = last_naming_line.filter(|line| line.split_whitespace().count() <= HEADING_WORDS);
+    let is_heading = |line: &&str| line.split_whitespace().count() <= HEADING_WORDS && !line.ends_with('.');
+    let heading = prose.lines().rfind(|line| path_in(line).is_some()).filter(is_heading);
 
-    let of_paragraph = |paragraph: &str| {
-        let paths = paragraph.lines().flat_map(paths_in).filter(|path| role(paragraph, path) != Role::Example);
-        let mut paths = favoured(paragraph, paths.collect());
-        paths.dedup();
-        (!paths.is_empty()).then(|| paths.into_iter().map(str::to_owned).collect())
-    };
-    heading.into_iter().chain(prose.rsplit("\n\n")).find_map(of_paragraph).unwrap_or_default()
+    let paths = heading.and_then(subjects).unwrap_or_else(|| {
+        let mut paths = prose.rsplit("\n\n").find_map(subjects).unwrap_or_default();
+        let blamed = distinct_paths(prose).into_iter().filter(|path| blames(prose, path) && !paths.contains(path));
+        paths.extend(blamed.collect::<Vec<_>>());
+        paths
+    });
+    paths.into_iter().map(str::to_owned).collect()
+}
+
+/// The files that a text is about, if any.
+fn subjects(text: &str) -> Option<Vec<&str>> {
+    let paths: Vec<&str> = distinct_paths(text).into_iter().filter(|path| role(text, path) != Role::Example).collect();
+    (!paths.is_empty()).then(|| favoured(text, paths))
+}
+
+/// The last few, which bounds the work on a reply that lists files by the thousand.
+fn distinct_paths(text: &str) -> BTreeSet<&str> {
+    const MOST: usize = 20;
+    text.lines().rev().flat_map(paths_in).take(MOST).collect()
 }
 
 /// Those of `paths` that the prose points to most clearly. All of them, if it names none.
@@ -110,6 +126,8 @@ mod tests {
             "A.java must round.\nB.java already does.",
             "The bug is in A.java, and B.java has a method of that name.",
             "A.java must round.\n\nSo this does the same as in B.java:",
+            "B.java shows the right way; do the same in A.java:",
+            "A.java must round.\nSee B.java.",
             "That was all for B.java, which now rounds.\nA.java",
         ] {
             assert_eq!(files(prose), ["A.java"], "{prose}");

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use super::line_shape::{is_divider_after, is_edit_marker, is_sure_change};
+use super::mentions;
 use super::parts::{Content, Listing, Part, Scan};
-use super::{line_shape, mentions};
 use crate::patch::edit::{Action, FileEdit, Hunk};
 use crate::patch::refusal::Refusal;
 use crate::text;
@@ -42,7 +43,8 @@ impl Scanner {
         if line.is_empty() && self.prose.ends_with("\n\n") {
             return;
         }
-        if line_shape::is_sure_change(line) || line_shape::is_edit_marker(line) {
+        let before = self.prose.lines().next_back().unwrap_or_default();
+        if is_sure_change(line) || is_edit_marker(line) || is_divider_after(line, before) {
             self.strays.push(line.to_owned());
         }
         self.prose.push_str(line);
@@ -50,8 +52,9 @@ impl Scanner {
     }
 
     pub fn add_listing(&mut self, lines: &[&str]) {
-        let markers = lines.iter().filter(|line| line_shape::is_edit_marker(line));
-        self.strays.extend(markers.map(|line| (*line).to_owned()));
+        let markers = lines.iter().filter(|line| is_edit_marker(line));
+        let dividers = lines.windows(2).filter(|pair| is_divider_after(pair[1], pair[0])).map(|pair| &pair[1]);
+        self.strays.extend(markers.chain(dividers).map(|line| (*line).to_owned()));
 
         let code = lines.iter().flat_map(|line| [line.trim_end_matches('\r'), "\n"]).collect();
         let files = self.named_files();

@@ -1,22 +1,7 @@
 //! Takes a model's tagged reasoning out of its reply, so that a draft in it is never applied.
 
-/// In any case of letters, with or without a prefix such as `seed:`.
-const NAMES: [&str; 14] = [
-    "think",
-    "thinking",
-    "thought",
-    "thoughts",
-    "thought_process",
-    "reason",
-    "reasoning",
-    "reflection",
-    "analysis",
-    "scratchpad",
-    "scratch_pad",
-    "inner_monologue",
-    "chain_of_thought",
-    "draft",
-];
+/// A tag with one of these in its name holds reasoning, such as `<Thought>` or `<seed:think>`.
+const STEMS: [&str; 8] = ["think", "thought", "reason", "scratch", "reflection", "analysis", "monologue", "draft"];
 
 /// The special tokens of some chat templates.
 const TOKENS: [(&str, &str); 4] = [
@@ -72,6 +57,10 @@ fn opening_tag(line: &str) -> Option<(usize, String)> {
     if let Some((_, closer)) = TOKENS.iter().find(|(opener, _)| line.starts_with(opener)) {
         return Some((0, (*closer).to_owned()));
     }
+    let summary = line.trim_start_matches("<details>").strip_prefix("<summary>");
+    if summary.is_some_and(|title| ["think", "thought"].iter().any(|stem| title.contains(stem))) {
+        return Some((0, "</details>".to_owned()));
+    }
     let at_end = line.rfind('<').filter(|_| line.trim_end().ends_with('>') && !is_code(line));
     let closer_at = |start: usize| {
         let tag = tag_at_start(&line[start..]).filter(|tag| is_thought(&tag[1..tag.len() - 1]))?;
@@ -101,7 +90,8 @@ fn tag_at_start(text: &str) -> Option<&str> {
 }
 
 fn is_thought(name: &str) -> bool {
-    !name.starts_with('/') && NAMES.contains(&name.rsplit(':').next().unwrap_or(name).replace('-', "_").as_str())
+    let is_name = name.chars().all(|c| c.is_ascii_alphabetic() || "_-:".contains(c));
+    is_name && STEMS.iter().any(|stem| name.contains(stem))
 }
 
 /// Also `List<Thought>`, at the end of a line that has no indentation.
@@ -127,6 +117,7 @@ mod tests {
         for reply in [
             "<Thought>é</Thought>c",
             "<seed:think>\na\n</seed:think>\nc",
+            "<details><summary>Thinking</summary>\na\n</details>\nc",
             "[THINK]a[/THINK]c",
             "a\n[/THINK]\nc",
             "<|begin_of_thought|>a<|end_of_thought|>c",
