@@ -123,7 +123,7 @@ fn check_whole(scan: &Scan, options: Options) -> Result<(), Refusal> {
 }
 
 fn check_size(scan: &Scan) -> Result<(), Refusal> {
-    if scan.edits().map(|edit| edit.hunks.len()).sum::<usize>() > MAX_HUNKS {
+    if scan.edits().map(|edit| edit.hunks.len().max(1)).sum::<usize>() > MAX_HUNKS {
         return Err(Refusal::over_limit(MAX_HUNKS, "hunks"));
     }
     if scan.parts.iter().filter_map(Part::listing).count() > MAX_LISTINGS {

@@ -119,7 +119,7 @@ fn labels_become_verdicts_of_their_source_once() {
 #[ignore = "needs the engine to accept methods in imports"]
 fn bare_methods_and_predictions_are_validated() {
     let tiny = Tiny::new(1, "");
-    let method = |code: &str| format!("// Fixed Function\nstatic int ant() {{\n    {code}\n}}\n");
+    let method = |code: &str| format!("// Fixed Function\npublic static int ant() {{\n    {code}\n}}\n");
     tiny.write("Coder/ant.java", &method("return 2 - 1;"));
     tiny.write("Coder/ant1b_Patch20", &method("return 2;"));
     let predictions = json!([{"instance_id": "farm__ant", "model_name_or_path": "org/m", "model_patch": null}]);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use crate::java::{self, Method};
+use crate::patch::limits::MAX_BLOCKS;
 use crate::patch::refusal::Refusal;
 use crate::patch::source::Source;
 
@@ -75,17 +76,21 @@ impl Members {
         let is_in_class =
             |line: &str| !is_import(line) && !line.starts_with("package ") && !line.trim().ends_with(".java");
         let body = lines.iter().map(|line| if is_in_class(line) { line } else { "" }).collect::<Vec<_>>().join("\n");
+        let tokens = java::tokens(&body);
+        let count = |brace: &str| tokens.iter().filter(|token| **token == brace).count();
+        if count("{") > MAX_BLOCKS {
+            return Err(Refusal::over_limit(MAX_BLOCKS, "blocks in a listing"));
+        }
+
         let declared = members(&format!("class {WRAPPER} {{ {body}\n}}"));
         let mut members: Vec<Member> = declared.into_iter().filter_map(unwrapped).collect();
 
         // Local variables look like fields, but for their modifiers.
-        let tokens = java::tokens(&body);
         let starts_with_modifier = tokens.first().is_some_and(|first| MODIFIERS.contains(first));
         if !starts_with_modifier && members.iter().all(Member::is_field) {
             return Ok(Self::new(lines, Vec::new()));
         }
 
-        let count = |brace: &str| tokens.iter().filter(|token| **token == brace).count();
         if count("{") != count("}") {
             return Err(Refusal::rejected("The braces of a method do not balance. Send each method whole."));
         }

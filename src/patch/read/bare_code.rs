@@ -69,7 +69,7 @@ fn code_length(lines: &[&str]) -> usize {
     let mut at = 0;
     while let Some(line) = lines.get(at) {
         if starts_declaration(&lines[at..]) {
-            at += java::lines_to_closing_brace(&lines[at..].join("\n")).unwrap_or(lines.len() - at);
+            at += declaration_length(&lines[at..]);
             length = at;
         } else if ends_like_code(line) && !is_sentence(line) && !line.starts_with(['-', '*']) {
             at += 1;
@@ -81,4 +81,16 @@ fn code_length(lines: &[&str]) -> usize {
         }
     }
     length
+}
+
+/// Up to the closing brace, or else all the lines. It looks at ever more of them, so that a short method costs little.
+fn declaration_length(lines: &[&str]) -> usize {
+    let mut window = MAX_HEAD_LINES;
+    loop {
+        match java::lines_to_closing_brace(&lines[..window.min(lines.len())].join("\n")) {
+            Some(length) => return length,
+            None if window >= lines.len() => return lines.len(),
+            None => window *= 4,
+        }
+    }
 }

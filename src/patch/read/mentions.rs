@@ -8,6 +8,9 @@ use super::pattern::Pattern;
 /// So many bytes on either side of a name say what it is named for.
 const REACH: usize = 60;
 
+/// Only the last so many count, which bounds the work on a reply that repeats itself without end.
+const MAX_MENTIONS: usize = 20;
+
 static BEFORE_CULPRIT: Pattern = Pattern::new(
     r"\b( (fault|bug|problem|error|defect|issue|fix|change|mistake)_(is|lies|goes|belongs)_(in|to)
         | (do|apply)_the_same(_thing|_fix)?_(in|to|for) )_(the_)?(class_|file_)?$",
@@ -67,10 +70,8 @@ fn subjects(text: &str) -> Option<Vec<&str>> {
     (!paths.is_empty()).then(|| favoured(text, paths))
 }
 
-/// The last few, which bounds the work on a reply that lists files by the thousand.
 fn distinct_paths(text: &str) -> BTreeSet<&str> {
-    const MOST: usize = 20;
-    text.lines().rev().flat_map(paths_in).take(MOST).collect()
+    text.lines().rev().flat_map(paths_in).take(MAX_MENTIONS).collect()
 }
 
 /// Those of `paths` that the prose points to most clearly. All of them, if it names none.
@@ -88,7 +89,8 @@ pub fn blames(prose: &str, path: &str) -> bool {
 fn role(prose: &str, path: &str) -> Role {
     let file = path.rsplit('/').next().unwrap_or(path);
     let class = file.strip_suffix(".java").unwrap_or(file);
-    let roles = prose.match_indices(class).filter_map(|(at, _)| role_between(&prose[..at], &prose[at + class.len()..]));
+    let places = prose.rmatch_indices(class).take(MAX_MENTIONS);
+    let roles = places.filter_map(|(at, _)| role_between(&prose[..at], &prose[at + class.len()..]));
     roles.max().unwrap_or(Role::Unnamed)
 }
 

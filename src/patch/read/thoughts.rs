@@ -27,9 +27,10 @@ pub fn strip(reply: &str) -> Stripped {
     let lowered = reply.to_ascii_lowercase();
     let mut answer = String::new();
     let mut at = 0;
+    let first_text = reply.len() - reply.trim_start().len();
     let mut has_seen_tag = false;
     while let Some(line) = lowered[at..].split_inclusive('\n').next() {
-        let visible = if answer.trim().is_empty() { line.trim_start() } else { line };
+        let visible = if at <= first_text { line.trim_start() } else { line };
         let closer = if let Some((tag_start, closer)) = opening_tag(visible) {
             answer.push_str(&reply[at..at + tag_start]);
             closer
