@@ -1,130 +1,12 @@
-//! One bug on the board: its controls, its trials, and a compact row for each round.
+//! One bug on the board: its controls and its trials.
 
-use jiff::Timestamp;
-use serde::Deserialize;
+use std::collections::BTreeMap;
 
+use super::round::Round;
+use super::trial::{Halt, Trial, TrialState};
 use crate::config::Settings;
-use crate::record::{ApplyStatus, BugId, BugRecord, ControlKind, HaltCause, Origin, Runner, Status, TrialKey, words};
-
-words! {
-    TrialState {
-        Pending = "pending",
-        Running = "running",
-        /// Its latest attempt has a plausible round, or has used all its rounds.
-        Finished = "finished",
-        Error = "error",
-        Limit = "limit",
-        Unavailable = "unavailable",
-        Unreproducible = "unreproducible",
-    }
-}
-
-/// A round's outcome, as coarse as a table needs it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    /// The reply held no patch that could climb the ladder.
-    NotApplied,
-    Failed,
-    Timeout,
-    Plausible,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Round {
-    pub attempt: u32,
-    pub round: u32,
-    pub origin: Origin,
-    pub outcome: Outcome,
-    /// Kept for plausible rounds only.
-    pub tokens_hash: Option<Box<str>>,
-    /// Input and output; `None` where the provider gave no count.
-    pub tokens: Option<u64>,
-    pub dollars: Option<f64>,
-    pub finished_at: Timestamp,
-}
-
-/// The fields of a receipt that the board reads. Skipping the rest halves the time to load.
-#[derive(Deserialize)]
-pub(super) struct Brief {
-    pub format: u32,
-    pub bug_id: BugId,
-    pub arm: String,
-    pub sample: u32,
-    pub attempt: u32,
-    pub round: u32,
-    origin: Origin,
-    input_tokens: Option<u64>,
-    output_tokens: Option<u64>,
-    cost_usd: Option<f64>,
-    compile_status: Status,
-    triggering_status: Status,
-    relevant_status: Status,
-    full_status: Status,
-    apply_status: ApplyStatus,
-    plausible: bool,
-    tokens_hash: Option<Box<str>>,
-    finished_at: Timestamp,
-}
-
-impl From<Brief> for Round {
-    fn from(brief: Brief) -> Self {
-        let rungs = [brief.compile_status, brief.triggering_status, brief.relevant_status, brief.full_status];
-        let outcome = match brief.apply_status {
-            _ if brief.plausible => Outcome::Plausible,
-            _ if rungs.contains(&Status::Timeout) => Outcome::Timeout,
-            ApplyStatus::Applied => Outcome::Failed,
-            _ if rungs.contains(&Status::Fail) => Outcome::Failed,
-            _ => Outcome::NotApplied,
-        };
-        Self {
-            attempt: brief.attempt,
-            round: brief.round,
-            origin: brief.origin,
-            outcome,
-            tokens_hash: brief.tokens_hash.filter(|_| brief.plausible),
-            tokens: brief.input_tokens.zip(brief.output_tokens).map(|(input, output)| input.saturating_add(output)),
-            dollars: brief.cost_usd,
-            finished_at: brief.finished_at,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Halt {
-    pub cause: HaltCause,
-    pub message: String,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Trial {
-    pub arm: String,
-    pub sample: u32,
-    /// Whether the settings ask for it, as opposed to a hand-written or imported patch.
-    pub planned: bool,
-    /// By attempt, then round.
-    pub rounds: Vec<Round>,
-    pub halt: Option<Halt>,
-    /// Never `Running`, which only [`super::Board::state`] can tell.
-    pub state: TrialState,
-}
-
-impl Trial {
-    /// The rounds of the latest attempt.
-    pub fn latest(&self) -> &[Round] {
-        let attempt = self.rounds.last().map_or(1, |round| round.attempt);
-        &self.rounds[self.rounds.partition_point(|round| round.attempt < attempt)..]
-    }
-
-    pub fn is_plausible(&self) -> bool {
-        self.rounds.iter().any(|round| round.outcome == Outcome::Plausible)
-    }
-
-    /// Plausible at the first attempt, with no help from a person: what counts for its arm.
-    pub fn is_plausible_unaided(&self) -> bool {
-        let mut unaided = self.rounds.iter().take_while(|round| round.attempt == 1 && round.origin != Origin::Edited);
-        unaided.any(|round| round.outcome == Outcome::Plausible)
-    }
-}
+use crate::record::{BugId, BugRecord, ControlKind, Runner, TrialKey};
+use crate::review::Candidate;
 
 /// What the board keeps of `bug.json`.
 #[derive(Clone, Debug, PartialEq)]
@@ -151,7 +33,7 @@ impl From<BugRecord> for Setup {
 pub struct Bug {
     pub id: BugId,
     pub setup: Option<Setup>,
-    /// Of the set-up, and so of every trial that has not finished.
+    /// Of its preparation, and so of every trial that has not finished.
     pub halt: Option<Halt>,
     /// By arm, then sample.
     pub trials: Vec<Trial>,
@@ -187,21 +69,45 @@ impl Bug {
         halted.or(unreproducible.map(|why| (TrialState::Unreproducible, why)))
     }
 
+    /// Its plausible patches, each once, by the hash of their tokens.
+    pub(super) fn candidates(&self) -> impl Iterator<Item = Candidate> {
+        let mut by_hash: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+        for trial in &self.trials {
+            for round in &trial.rounds {
+                if let Some(hash) = &round.tokens_hash {
+                    by_hash.entry(hash).or_default().push(self.key(trial).round(round.attempt, round.round));
+                }
+            }
+        }
+        let candidate =
+            |(hash, rounds): (&str, _)| Candidate { bug_id: self.id.clone(), tokens_hash: hash.into(), rounds };
+        by_hash.into_iter().map(candidate)
+    }
+
     fn find(&self, arm: &str, sample: u32) -> Result<usize, usize> {
         self.trials.binary_search_by(|trial| (trial.arm.as_str(), trial.sample).cmp(&(arm, sample)))
     }
 
+    /// Adds the trial if it is new.
     pub(super) fn trial_mut(&mut self, arm: &str, sample: u32) -> &mut Trial {
         let at = self.find(arm, sample).unwrap_or_else(|at| {
-            let (arm, rounds, state) = (arm.to_owned(), Vec::new(), TrialState::Pending);
-            self.trials.insert(at, Trial { arm, sample, planned: false, rounds, halt: None, state });
+            self.trials.insert(at, Trial::new(arm, sample));
             at
         });
         &mut self.trials[at]
     }
 
+    /// Sets or lifts the halt of one trial or, with none, of the whole bug.
+    pub(super) fn set_halt(&mut self, trial: Option<&TrialKey>, halt: Option<Halt>) {
+        match trial {
+            None => self.halt = halt,
+            Some(key) if halt.is_none() && self.trial(&key.arm, key.sample).is_none() => {}
+            Some(key) => self.trial_mut(&key.arm, key.sample).halt = halt,
+        }
+    }
+
     /// Adds the trials that `settings` plan for this bug, and works out every trial's state.
-    pub(super) fn settle(&mut self, settings: Option<&Settings>) {
+    pub(super) fn apply_plan(&mut self, settings: Option<&Settings>) {
         self.trials.iter_mut().for_each(|trial| trial.planned = false);
         if let Some(settings) = settings {
             for arm in planned_arms(settings) {
@@ -209,15 +115,11 @@ impl Bug {
             }
         }
         self.trials.retain(|trial| trial.planned || trial.halt.is_some() || !trial.rounds.is_empty());
+
         let max_rounds = settings.map_or(0, |settings| settings.max_rounds);
-        let trouble = self.trouble().map(|(state, _)| state);
+        let unfinished = self.trouble().map_or(TrialState::Pending, |(state, _)| state);
         for trial in &mut self.trials {
-            let ended = |last: &Round| !trial.planned || last.outcome == Outcome::Plausible || last.round >= max_rounds;
-            trial.state = match &trial.halt {
-                Some(halt) => halt.cause.into(),
-                None if trial.rounds.last().is_some_and(ended) => TrialState::Finished,
-                None => trouble.unwrap_or(TrialState::Pending),
-            };
+            trial.state = trial.own_state(max_rounds).unwrap_or(unfinished);
         }
     }
 }
@@ -225,14 +127,4 @@ impl Bug {
 /// An experiment with no model only holds hand-written and imported patches.
 pub(super) fn planned_arms(settings: &Settings) -> impl Iterator<Item = &String> {
     settings.arms.iter().filter(|arm| settings.model_of(arm).is_some())
-}
-
-impl From<HaltCause> for TrialState {
-    fn from(cause: HaltCause) -> Self {
-        match cause {
-            HaltCause::Error => Self::Error,
-            HaltCause::Limit => Self::Limit,
-            HaltCause::Unavailable => Self::Unavailable,
-        }
-    }
 }

@@ -78,8 +78,8 @@ impl Fixture {
     }
 
     pub fn halt(&self, trial: &TrialKey, cause: HaltCause, message: &str) {
-        let (bug_id, trial) = (trial.bug_id.clone(), Some(trial.clone()));
-        self.event(EventKind::Halted { bug_id, trial, cause, message: message.into() });
+        let bug_id = trial.bug_id.clone();
+        self.event(EventKind::Halted { bug_id, trial: Some(trial.clone()), cause, message: message.into() });
     }
 
     pub fn prepare(&self, bug: &str, change: impl FnOnce(&mut BugRecord)) {
@@ -117,18 +117,26 @@ impl Fixture {
     }
 
     pub fn beat(&self, state: EngineState, work: Vec<Activity>) {
-        let (engine, host, at) = ("engine".to_owned(), "node1".to_owned(), Timestamp::now());
-        let heartbeat =
-            Heartbeat { engine, host, shard: None, serves: true, runs_manifest: true, started_at: at, at, state, work };
+        let at = Timestamp::now();
+        let heartbeat = Heartbeat {
+            engine: "engine".into(),
+            host: "node1".into(),
+            shard: None,
+            serves: true,
+            runs_manifest: true,
+            started_at: at,
+            at,
+            state,
+            work,
+        };
         self.folder.beat(&heartbeat).unwrap();
     }
 }
 
 pub fn activity(key: &RoundKey, stage: Stage) -> Activity {
-    let (bug_id, round) = (key.bug_id.clone(), Some(key.clone()));
     Activity {
-        bug_id,
-        round,
+        bug_id: key.bug_id.clone(),
+        round: Some(key.clone()),
         control: None,
         stage,
         since: Timestamp::now(),

@@ -124,3 +124,19 @@ fn time_left_follows_the_pace_of_the_live_engines() {
     let board = Board::load(&fixture.folder).unwrap();
     assert_eq!(board.totals.seconds_left(&board.live), Some(120));
 }
+
+#[test]
+fn a_limit_ends_a_trial_but_an_error_in_a_retry_reopens_it() {
+    let fixture = Fixture::new(&["Lang-1"]);
+    for arm in ["vanilla", "ochiai"] {
+        fixture.commit(&receipt(&trial("Lang-1", arm).round(1, 1), None));
+    }
+    fixture.halt(&trial("Lang-1", "vanilla"), HaltCause::Error, "503");
+    fixture.halt(&trial("Lang-1", "diagnostic_advice"), HaltCause::Limit, "tokens");
+
+    let board = Board::load(&fixture.folder).unwrap();
+    assert_eq!(states(&board, "Lang-1"), ["diagnostic_advice limit", "ochiai finished", "vanilla error"]);
+    let ends: Vec<_> = board.bugs[0].trials.iter().map(|trial| trial.progress().end(3)).collect();
+    assert_eq!(ends, [Some(TrialEnd::Limit), Some(TrialEnd::Plausible), Some(TrialEnd::Plausible)]);
+    assert_eq!(board.recent_events.len(), 4);
+}

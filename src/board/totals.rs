@@ -5,9 +5,14 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Bug, Live, TrialState};
+use super::bug::Bug;
+use super::live::Live;
+use super::round::Round;
+use super::trial::TrialState;
 use crate::record::Origin;
-use crate::review::Candidate;
+
+/// How many of the latest trials set the pace for the time left.
+const PACE_TRIALS: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Totals {
@@ -42,17 +47,22 @@ impl Totals {
             if trial.is_plausible_unaided() {
                 *totals.plausible_by_arm.entry(trial.arm.clone()).or_default() += 1;
             }
-            for round in &trial.rounds {
-                totals.rounds += 1;
-                totals.tokens = totals.tokens.saturating_add(round.tokens.unwrap_or(0));
-                totals.uncounted += usize::from(round.tokens.is_none() && round.origin == Origin::Model);
-                totals.dollars = round.dollars.map(|cost| cost + totals.dollars.unwrap_or(0.0)).or(totals.dollars);
-                totals.scripted |= round.origin == Origin::Scripted;
-                totals.replayed |= round.origin == Origin::Replay;
-            }
+            trial.rounds.iter().for_each(|round| totals.add(round));
         }
+
         finishes.sort_unstable();
         Self { finishes: Arc::new(finishes), ..totals }
+    }
+
+    fn add(&mut self, round: &Round) {
+        self.rounds += 1;
+        self.tokens = self.tokens.saturating_add(round.tokens.unwrap_or(0));
+        self.uncounted += usize::from(round.tokens.is_none() && round.origin == Origin::Model);
+        if let Some(cost) = round.dollars {
+            *self.dollars.get_or_insert(0.0) += cost;
+        }
+        self.scripted |= round.origin == Origin::Scripted;
+        self.replayed |= round.origin == Origin::Replay;
     }
 
     pub fn count(&self, state: TrialState) -> usize {
@@ -74,27 +84,14 @@ impl Totals {
         self.trials() - self.count(TrialState::Pending) - self.count(TrialState::Error)
     }
 
-    /// At the pace of the last 200 trials that the engines now alive have finished.
+    /// At the pace of the latest trials that the engines now alive have finished.
     pub fn seconds_left(&self, live: &Live) -> Option<u64> {
         let started = live.engines.iter().filter(|engine| engine.serves).map(|engine| engine.started_at).min()?;
         let theirs = &self.finishes[self.finishes.partition_point(|at| *at < started)..];
-        let skipped = theirs.len().saturating_sub(200);
+        let skipped = theirs.len().saturating_sub(PACE_TRIALS);
         let since = skipped.checked_sub(1).map_or(started, |before| theirs[before]);
         let seconds = u64::try_from(theirs.last()?.as_second() - since.as_second()).ok()?;
         let pending = self.count(TrialState::Pending) as u64;
         (pending > 0 && live.pause.is_none()).then(|| seconds * pending / (theirs.len() - skipped) as u64)
     }
-}
-
-/// A bug's plausible patches, each once, by the hash of their tokens.
-pub(super) fn candidates(bug: &Bug) -> impl Iterator<Item = Candidate> {
-    let mut rounds: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-    for trial in &bug.trials {
-        for round in &trial.rounds {
-            if let Some(hash) = &round.tokens_hash {
-                rounds.entry(hash).or_default().push(bug.key(trial).round(round.attempt, round.round));
-            }
-        }
-    }
-    rounds.into_iter().map(|(hash, rounds)| Candidate { bug_id: bug.id.clone(), tokens_hash: hash.to_owned(), rounds })
 }
