@@ -49,7 +49,7 @@ fn details(dir: &Path, bug: usize, stem: &str, round: usize) {
     let after = before.replace("length() - 75;", &format!("length() - {round};"));
     let name = |side| format!("{side}/{FILE}");
     let diff = similar::TextDiff::from_lines(&before, &after).unified_diff().header(&name("a"), &name("b")).to_string();
-    let prompt = json!([{ "role": "user", "content": format!("Mend this.\n```java\n{}```\n", source(bug, 80)) }]);
+    let prompt = json!([{ "role": "user", "content": format!("Fix this.\n```java\n{}```\n", source(bug, 80)) }]);
     write(dir, &format!("bugs/Lang-{bug}/originals/{FILE}"), before);
     write(dir, &format!("patches/Lang-{bug}/{stem}.diff"), format!("diff --git {} {}\n{diff}", name("a"), name("b")));
     write(dir, &format!("prompts/Lang-{bug}/{stem}.prompt.json"), prompt);
@@ -145,7 +145,7 @@ fn open(dir: &Path, bugs: usize) -> Pty {
         let mut pty = Pty::start(Command::new(env!("CARGO_BIN_EXE_patchdeck")).arg("watch").arg(dir), 160, 48);
         pty.wait_for("q detach");
         first.push(millis(began));
-        pty.wait_for(&format!("stopped   {}/{} trials", bugs * 3, (bugs + 40) * 3));
+        pty.wait_for(&format!("stopped   {}/{} trials ended", bugs * 3, (bugs + 40) * 3));
         loaded.push(millis(began));
         last = Some(pty);
     }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::bug::{Bug, planned_arms};
 use super::live::Live;
+use super::round::Round;
 use super::totals::Totals;
 use super::trial::{Trial, TrialState};
 use crate::config::Settings;
-use crate::record::{BugId, EngineState, Event, TrialKey, words};
+use crate::record::{BugId, EngineState, Event, RoundKey, TrialKey, words};
 use crate::review::{Candidate, Reviews};
 use crate::store::Folder;
 
@@ -61,6 +62,12 @@ impl Board {
 
     pub fn bug(&self, bug: &BugId) -> Option<&Bug> {
         self.bugs.get(self.position(bug)?).map(Arc::as_ref)
+    }
+
+    /// `None` until the round has a receipt.
+    pub fn round(&self, key: &RoundKey) -> Option<&Round> {
+        let trial = self.bug(&key.bug_id)?.trial(&key.arm, key.sample)?;
+        trial.rounds.iter().find(|round| round.attempt == key.attempt && round.round == key.round)
     }
 
     pub fn state(&self, bug: &Bug, trial: &Trial) -> TrialState {

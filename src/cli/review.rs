@@ -14,7 +14,8 @@ use crate::tui::Screen;
   patchdeck review experiments/demo
   patchdeck review experiments/demo --reviewer second
 
-Arm and model are hidden. c, i and s judge a patch correct, incorrect or unsure; u undoes; ? lists the keys.")]
+Arm and model are hidden. c, i or s, then enter, judges a patch correct, incorrect or unsure.
+u undoes, and ? lists the keys.")]
 pub struct Args {
     /// The experiment folder
     dir: PathBuf,

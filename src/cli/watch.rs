@@ -1,11 +1,14 @@
 //! `patchdeck watch`: the cockpit.
 
+mod add_bug;
+
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
+use self::add_bug::add_bug;
 use super::launch;
 use super::mark::Reviewer;
 use crate::config::UsageError;
@@ -62,8 +65,11 @@ pub fn open(folder: &Folder, screen: Screen, look: Look) -> Result<ExitCode> {
         )));
     }
     let theme = look.theme.or(std::env::var("PATCHDECK_THEME").ok().filter(|name| !name.is_empty()));
-    let launcher =
-        Launcher { serve: launch::ensure_engine, run: |folder| launch::ensure_run(folder, Default::default()) };
+    let launcher = Launcher {
+        serve: launch::ensure_engine,
+        run: |folder| launch::ensure_run(folder, Default::default()),
+        add_bug,
+    };
     tui::run(folder, tui::Options { screen, reviewer, theme, ascii: look.ascii, launcher })?;
     let farewell = match !launch::engines(folder)?.is_empty() {
         true => format!("The run goes on.\n  come back:  patchdeck watch {dir}\n  stop it:    patchdeck stop {dir}"),

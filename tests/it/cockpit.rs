@@ -27,6 +27,7 @@ impl Drop for StopsEngine<'_> {
 fn cockpit(tiny: &Tiny, words: &str) -> Command {
     let mut command = tiny.command(words);
     command.env("HOME", tiny.top.path()).env("XDG_CONFIG_HOME", tiny.top.path().join("config"));
+    command.env("TMPDIR", tiny.top.path());
     command
 }
 
@@ -65,10 +66,14 @@ fn a_run_outlives_a_hang_up_and_is_reviewed_afterwards() {
     let mut pty = Pty::start(&cockpit(&tiny, "watch --reviewer first"), 80, 24);
     pty.wait_for("✗✔?");
     pty.wait_for("return 3 - 2;");
-    pty.press("yd");
+    pty.press("y2");
     let patch = std::fs::read(tiny.dir.join("patches/ant/vanilla.s1.a1.r2.diff")).unwrap();
-    let copied = format!("\x1b]52;c;{}\x07", base64::engine::general_purpose::STANDARD.encode(patch));
+    let copied = format!("\x1b]52;c;{}\x07", base64::engine::general_purpose::STANDARD.encode(&patch));
     pty.wait_until("the clipboard", |pty| String::from_utf8_lossy(&pty.output).contains(&copied));
+    pty.wait_for("If it did not arrive");
+    let names = std::fs::read_dir(tiny.top.path()).unwrap().map(|entry| entry.unwrap().file_name());
+    let file = names.flat_map(|name| name.into_string()).find(|name| name.starts_with("patchdeck-patch-")).unwrap();
+    assert_eq!(std::fs::read(tiny.top.path().join(file)).unwrap(), patch);
     pty.press("mcthe same value\r");
     pty.wait_for("✗✔★");
     pty.press("q");
@@ -121,7 +126,7 @@ fn step_mode_sends_what_the_editor_saved() {
     pty.press("[");
     pty.wait_for("round 1/5");
     edit(&mut pty, "E", "7");
-    pty.wait_for("but was:<7>");
+    pty.wait_for("was:<7>");
     let rounds: Vec<_> =
         tiny.receipts().iter().map(|it| format!("{} {} {}", it["arm"], it["origin"], it["plausible"])).collect();
     assert_eq!(rounds, [r#""manual" "edited" false"#, r#""vanilla" "edited" false"#, r#""vanilla" "edited" true"#]);
@@ -182,7 +187,7 @@ fn a_users_theme_loads_again_when_it_is_saved() {
 }
 
 #[test]
-fn wrong_usage_is_refused_with_the_mend() {
+fn wrong_usage_is_refused_with_the_fix() {
     let tiny = Tiny::new(1, "");
     assert!(tiny.expect("watch", 2).contains("needs a terminal"));
     assert!(tiny.expect("review --reviewer ../up", 2).contains("cannot name a reviewer"));
@@ -190,4 +195,11 @@ fn wrong_usage_is_refused_with_the_mend() {
     let mut pty = Pty::start(&cockpit(&tiny, "watch --theme drak"), 80, 24);
     assert_eq!(pty.exit_code(), 2);
     assert!(pty.text().contains("choose from dark, light, colorblind"));
+
+    let keys = tiny.top.path().join("config/patchdeck/keys.toml");
+    std::fs::create_dir_all(keys.parent().unwrap()).unwrap();
+    std::fs::write(keys, "[keys]\npuase = 'x'\n").unwrap();
+    let mut pty = Pty::start(&cockpit(&tiny, "watch"), 300, 24);
+    assert_eq!(pty.exit_code(), 2);
+    assert!(pty.text().contains("keys.toml: [keys]: there is no action `puase`; did you mean pause?"));
 }

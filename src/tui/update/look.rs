@@ -1,104 +1,185 @@
-//! Looking around on any screen: focus, zoom, scrolling, search and the mouse.
+//! Looking around on any screen: focus, zoom, scrolling, filters, search and the mouse.
 
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 use tui_input::Input;
 
-use super::{Effect, navigate, panes};
-use crate::tui::keys::ViewAction;
-use crate::tui::layout::{self, Pane};
-use crate::tui::load::Page;
-use crate::tui::state::{Dialog, Purpose, Screen, State};
-use crate::tui::view::manifest;
+use super::{navigate, page};
+use crate::tui::doc::Direction;
+use crate::tui::doc::diff::DiffView;
+use crate::tui::keys::{Action, LookAction};
+use crate::tui::pages::Content;
+use crate::tui::screen::{Pane, Screen};
+use crate::tui::state::{Dialog, Effect, Purpose, State};
+use crate::tui::view::{layout, manifest};
 
-pub fn act(state: &mut State, action: ViewAction) -> Option<Effect> {
+pub fn act(state: &mut State, action: LookAction) -> Option<Effect> {
     let pane = state.active();
-    let height = layout::size_of(state, pane).height as isize;
+    let size = layout::size_of(state, pane);
     match action {
-        ViewAction::Line(by) => scroll(state, pane, by),
-        ViewAction::HalfPage(by) => scroll(state, pane, by * (height / 2).max(1)),
-        ViewAction::End(by) if pane == Pane::Manifest => {
-            navigate::move_rows(state, by * state.manifest.rows.len() as isize)
+        LookAction::Line(direction) => scroll(state, pane, direction.sign()),
+        LookAction::HalfPage(direction) => scroll(state, pane, direction.sign() * (size.height as isize / 2).max(1)),
+        LookAction::End(direction) if pane == Pane::Manifest => {
+            navigate::move_rows(state, direction.sign() * state.manifest.rows.len() as isize);
         }
-        ViewAction::End(by) => {
-            let pager = state.pager(pane);
-            pager.jump(if by > 0 { pager.doc.rows.len() } else { 0 });
+        LookAction::End(direction) => state.pager(pane).go_to_end(direction),
+        LookAction::Sideways(direction) if pane == Pane::Manifest => navigate::move_arm(state, direction),
+        LookAction::Sideways(direction) => {
+            start_reading(state);
+            state.pager(pane).scroll_sideways(direction, size);
         }
-        ViewAction::NextPane(_) | ViewAction::Zoom if pane == Pane::Page => {}
-        ViewAction::NextPane(by) => {
-            let panes = Pane::of(state.screen);
-            let at = panes.iter().position(|pane| *pane == state.focus).unwrap_or(0);
-            state.focus = panes[(at as isize + by).rem_euclid(panes.len() as isize) as usize];
-        }
-        ViewAction::Focus(pane) => state.focus = pane,
-        ViewAction::Zoom => state.zoomed = !state.zoomed,
-        ViewAction::Search if pane == Pane::Manifest => {
-            state.dialog = Some(Dialog::Input(Purpose::Filter, Input::new(state.manifest.filter.clone())));
-        }
-        ViewAction::Search => state.dialog = Some(Dialog::Input(Purpose::Search, Input::default())),
-        ViewAction::Find(by) => find(state, by > 0),
-        ViewAction::Back => back(state),
-        ViewAction::Help if state.page == Some(Page::Help) => state.page = None,
-        ViewAction::Help => panes::open(state, Page::Help),
-        ViewAction::Theme => return Some(Effect::NextTheme),
-        ViewAction::Redraw => return Some(Effect::Redraw),
-        ViewAction::Detach => return Some(Effect::Detach),
+        LookAction::Pane(direction) => pick_neighbour(state, direction),
+        LookAction::Pick(at) => pick(state, at),
+        LookAction::Zoom if pane == Pane::Page => {}
+        LookAction::Zoom => state.is_zoomed = !state.is_zoomed,
+        LookAction::Find => state.dialog = Some(filter_dialog(state).unwrap_or_else(search_dialog)),
+        LookAction::Search if pane == Pane::Manifest => state.dialog = filter_dialog(state),
+        LookAction::Search => state.dialog = Some(search_dialog()),
+        LookAction::Match(direction) => go_to_match(state, direction),
+        LookAction::Change(direction) => go_to_change(state, direction),
+        LookAction::Expand => change_diff_view(state, DiffView::expand),
+        LookAction::Layout => change_diff_view(state, DiffView::toggle_layout),
+        LookAction::Back => back(state),
+        LookAction::Actions => state.dialog = Some(Dialog::Actions { query: Input::default(), selected: 0 }),
+        LookAction::Theme => return Some(Effect::NextTheme),
+        LookAction::Redraw => return Some(Effect::Redraw),
+        LookAction::Detach => return Some(Effect::Detach),
     }
     None
+}
+
+/// Following would take the text away.
+fn start_reading(state: &mut State) {
+    if state.screen == Screen::Run && state.page.is_none() {
+        navigate::stay(state);
+    }
 }
 
 fn scroll(state: &mut State, pane: Pane, by: isize) {
     if pane == Pane::Manifest {
         return navigate::move_rows(state, by);
     }
-    // Reading a pane is a move too: following would take the text away.
-    if state.screen == Screen::Run && pane != Pane::Page {
-        navigate::stay(state);
-    }
+    start_reading(state);
     let size = layout::size_of(state, pane);
     state.pager(pane).scroll(by, size);
 }
 
-pub fn find(state: &mut State, forward: bool) {
+/// The tab of a page, or else the pane.
+fn pick(state: &mut State, at: usize) {
+    if state.page.is_some() {
+        page::show_tab(state, at);
+    } else if let Some(pane) = state.screen.panes().get(at) {
+        state.focus = *pane;
+    }
+}
+
+fn pick_neighbour(state: &mut State, direction: Direction) {
+    let panes = state.screen.panes();
+    let next = match state.page.as_ref().map(|open| open.page.tabs.len()) {
+        Some(tabs) => direction.around(state.pager(Pane::Page).doc.tab, tabs),
+        None => direction.around(panes.iter().position(|pane| *pane == state.focus).unwrap_or(0), panes.len()),
+    };
+    pick(state, next);
+}
+
+fn search_dialog() -> Dialog {
+    Dialog::Input(Purpose::Search, Input::default())
+}
+
+fn filter_dialog(state: &State) -> Option<Dialog> {
+    Some(Dialog::Input(Purpose::Filter, Input::new(filter(state)?.to_owned())))
+}
+
+/// The filter of the list that the keys move in, if they move in one.
+fn filter(state: &State) -> Option<&str> {
+    match (&state.page, state.screen) {
+        (Some(open), _) => matches!(open.page.content, Content::List(_)).then_some(&open.filter),
+        (None, Screen::Review) => Some(&state.triage.filter),
+        (None, Screen::Run) => (state.focus == Pane::Manifest).then_some(&state.manifest.filter),
+    }
+}
+
+pub fn set_filter(state: &mut State, text: &str) {
+    match (&mut state.page, state.screen) {
+        (Some(open), _) => text.clone_into(&mut open.filter),
+        (None, Screen::Review) => state.triage.set_filter(&state.board, text),
+        (None, Screen::Run) => navigate::filter(state, text),
+    }
+    page::outdate(state);
+}
+
+pub fn go_to_match(state: &mut State, direction: Direction) {
+    if !state.is_searching() {
+        let key = state.key(Action::Look(LookAction::Search));
+        return state.refuse(format!("There is no search here; {key} starts one."));
+    }
+    start_reading(state);
     let pane = state.active();
     let size = layout::size_of(state, pane);
-    let pager = state.pager(pane);
-    let (found, search) = (pager.find(forward, size), pager.search.clone());
-    match found {
-        Some((nth, of)) => state.say(format!("/{search}  {nth} of {of}; n and N move, esc ends")),
-        None if search.is_empty() => {}
+    let search = state.pager(pane).search.clone();
+    match state.pager(pane).go_to_match(direction, size) {
+        Some(stop) => state.say(format!("/{search}  match {} of {}", stop.number, stop.count)),
         None => state.refuse(format!("/{search}  is not in this pane")),
+    }
+}
+
+/// In the pane in focus if that is a diff, and otherwise in the screen's first diff.
+fn go_to_change(state: &mut State, direction: Direction) {
+    let pane = match state.active() {
+        Pane::Manifest | Pane::Prompt | Pane::Ladder | Pane::Receipt => Pane::Diff,
+        Pane::Notes => Pane::AgainstFix,
+        diff => diff,
+    };
+    if layout::size_of(state, pane).height == 0 {
+        state.focus = pane;
+    }
+    start_reading(state);
+    let size = layout::size_of(state, pane);
+    match state.pager(pane).go_to_change(direction, size) {
+        Some(stop) => state.say(format!("Change {} of {}", stop.number, stop.count)),
+        None => state.refuse("There is no change to go to."),
+    }
+}
+
+fn change_diff_view(state: &mut State, change: fn(&mut DiffView)) {
+    change(&mut state.diff_view);
+    if let Some(open) = &mut state.page {
+        open.topic.view = state.diff_view;
     }
 }
 
 /// Undoes the innermost of what narrows the view.
 fn back(state: &mut State) {
+    let is_filtered = filter(state).is_some_and(|filter| !filter.is_empty());
     if state.is_searching() {
         state.pager(state.active()).start_search("");
+    } else if state.is_zoomed && state.page.is_none() {
+        state.is_zoomed = false;
+    } else if is_filtered {
+        set_filter(state, "");
     } else if state.page.is_some() {
         state.page = None;
-    } else if state.zoomed {
-        state.zoomed = false;
-    } else if state.screen == Screen::Review {
-        (state.screen, state.focus) = (Screen::Run, Pane::Manifest);
-    } else if state.focus != Pane::Manifest {
-        state.focus = Pane::Manifest;
-    } else if state.pinned.take().is_none() {
-        navigate::filter(state, "");
+    } else if state.screen == Screen::Review || state.focus != Pane::Manifest {
+        state.show_screen(Screen::Run);
+    } else {
+        state.pinned = None;
     }
 }
 
 pub fn mouse(state: &mut State, mouse: MouseEvent) {
     let at = Position::new(mouse.column, mouse.row);
-    let Some((pane, area)) = layout::panes(state).into_iter().find(|(_, area)| area.contains(at)) else { return };
+    let Some(placed) = layout::panes(state).into_iter().find(|placed| placed.area.contains(at)) else { return };
+    let pane = placed.pane;
     let step = if pane == Pane::Manifest { 1 } else { 3 };
     match mouse.kind {
         MouseEventKind::ScrollDown => scroll(state, pane, step),
         MouseEventKind::ScrollUp => scroll(state, pane, -step),
+        MouseEventKind::ScrollLeft => state.pager(pane).scroll_sideways(Direction::Back, placed.inner.as_size()),
+        MouseEventKind::ScrollRight => state.pager(pane).scroll_sideways(Direction::Forward, placed.inner.as_size()),
         MouseEventKind::Down(MouseButton::Left) if pane != Pane::Page => {
             state.focus = pane;
             if pane == Pane::Manifest
-                && let Some((row, arm)) = manifest::hit(state, layout::inner(area), at)
+                && let Some((row, arm)) = manifest::hit(state, placed.inner, at)
             {
                 navigate::go_to(state, row, arm);
             }

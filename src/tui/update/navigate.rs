@@ -1,13 +1,17 @@
 //! Moving the cursor: by hand, by following the run, and to what needs a person.
 
+use jiff::{SignedDuration, Timestamp};
+
 use crate::board::{Board, Bug, TrialState};
 use crate::record::{Activity, BugId, MANUAL_ARM, ReviewStatus, RoundKey, Stage};
 use crate::tui::cursor::{Cursor, Spot};
-use crate::tui::layout::{self, Pane};
-use crate::tui::state::{Screen, State};
+use crate::tui::doc::Direction;
+use crate::tui::screen::{Pane, Screen};
+use crate::tui::state::State;
+use crate::tui::view::{layout, manifest};
 
 /// Following stays this long on a trial that has ended, so that its end can be read.
-const DWELL_MILLIS: i64 = 1500;
+const DWELL: SignedDuration = SignedDuration::from_millis(1500);
 
 fn row(state: &State) -> Option<usize> {
     state.manifest.row(&state.board, &state.cursor.as_ref()?.bug)
@@ -46,24 +50,36 @@ pub fn move_rows(state: &mut State, by: isize) {
 }
 
 /// Skips the arms that have nothing for this bug.
-pub fn move_arm(state: &mut State, by: isize) {
-    let (Some(row), Some(cursor)) = (row(state), &state.cursor) else { return };
+pub fn move_arm(state: &mut State, direction: Direction) {
+    let Some((row, cursor)) = row(state).zip(state.cursor.as_ref()) else { return };
     let bug = &state.board.bugs[state.manifest.rows[row]];
     let arms: Vec<_> = state.board.arms.iter().filter(|arm| **arm == cursor.arm || !bug.arm(arm).is_empty()).collect();
     let at = arms.iter().position(|arm| **arm == cursor.arm).unwrap_or(0);
-    if let Some(arm) = at.checked_add_signed(by).and_then(|at| arms.get(at)) {
+    if let Some(arm) = at.checked_add_signed(direction.sign()).and_then(|at| arms.get(at)) {
         go_to(state, row, Some((*arm).clone()));
     }
 }
 
-/// By one round, or `by_attempt` to the last round of the neighbouring sample or attempt.
-pub fn move_round(state: &mut State, by: isize, by_attempt: bool) {
+pub fn move_round(state: &mut State, direction: Direction) {
+    move_in_timeline(state, direction, |_, _| true);
+}
+
+/// To the last round of the neighbouring sample or attempt.
+pub fn move_sample(state: &mut State, direction: Direction) {
+    let attempt = |spot: &Spot| spot.round().map(|key| (key.sample, key.attempt));
+    move_in_timeline(state, direction, |spot, next| next.is_none_or(|next| attempt(spot) != attempt(next)));
+}
+
+/// To the nearest spot for which `is_stop` holds, given the one after it.
+fn move_in_timeline(state: &mut State, direction: Direction, is_stop: impl Fn(&Spot, Option<&Spot>) -> bool) {
     let Some(cursor) = &mut state.cursor else { return };
     let timeline = cursor.timeline(&state.board);
-    let group = |at: usize| timeline[at].round().map(|key| (key.sample, key.attempt));
-    let is_stop = |at: &usize| !by_attempt || at + 1 == timeline.len() || group(*at) != group(at + 1);
+    let is_stop = |at: &usize| is_stop(&timeline[*at], timeline.get(at + 1));
     let here = cursor.position(&timeline);
-    let next = if by > 0 { (here + 1..timeline.len()).find(is_stop) } else { (0..here).rfind(is_stop) };
+    let next = match direction {
+        Direction::Forward => (here + 1..timeline.len()).find(is_stop),
+        Direction::Back => (0..here).rfind(is_stop),
+    };
     cursor.spot = Some(timeline[next.unwrap_or(here)].clone());
     state.following = None;
 }
@@ -74,21 +90,49 @@ pub fn filter(state: &mut State, text: &str) {
     keep_on_a_row(state);
 }
 
+pub fn next_order(state: &mut State) {
+    state.manifest.order = state.manifest.order.next();
+    state.manifest.rebuild(&state.board, &state.triage);
+    go_to(state, 0, None);
+}
+
 pub fn keep_on_a_row(state: &mut State) {
-    let is_armless = |cursor: &Cursor| !state.board.arms.is_empty() && !state.board.arms.contains(&cursor.arm);
+    let arms = &state.board.arms;
+    let has_lost_its_arm = state.cursor.as_ref().is_some_and(|cursor| !arms.is_empty() && !arms.contains(&cursor.arm));
     match row(state) {
         None => place(state, 0, None),
-        Some(row) if state.following.is_some() && state.cursor.as_ref().is_some_and(is_armless) => {
-            place(state, row, None)
-        }
+        Some(row) if state.following.is_some() && has_lost_its_arm => place(state, row, None),
         Some(_) => {}
     }
 }
 
 pub fn reveal(state: &mut State) {
-    let height = layout::size_of(state, Pane::Manifest).height.saturating_sub(1);
+    let Some(placed) = layout::panes(state).into_iter().find(|placed| placed.pane == Pane::Manifest) else { return };
+    let height = manifest::list_area(state, placed.inner).height;
     if height > 0 {
         state.manifest.reveal(row(state).unwrap_or(0), height.into());
+    }
+}
+
+/// Goes to where the user's own patch will appear.
+pub fn go_to_manual_arm(state: &mut State, bug: &BugId) {
+    state.cursor = Some(Cursor { bug: bug.clone(), arm: MANUAL_ARM.to_owned(), spot: None });
+    state.following = None;
+}
+
+pub fn go_to_awaited_bug(state: &mut State) {
+    let Some(bug) = state.awaited_bug.take_if(|bug| state.board.bug(bug).is_some()) else { return };
+    if state.manifest.row(&state.board, &bug).is_none() {
+        filter(state, "");
+    }
+    state.cursor = Some(Cursor { bug, arm: first_arm(&state.board), spot: None });
+    state.following = None;
+}
+
+pub fn start_following(state: &mut State) {
+    state.following = Some(Timestamp::UNIX_EPOCH);
+    if let Some(cursor) = &mut state.cursor {
+        cursor.spot = None;
     }
 }
 
@@ -97,75 +141,76 @@ pub fn follow(state: &mut State) {
     let is_watching = state.dialog.is_none() && state.page.is_none() && state.screen == Screen::Run;
     let Some(since) = state.following.filter(|_| is_watching) else { return };
     let board = &state.board;
-    let here = state.cursor.as_ref();
     let sample = state.spot().and_then(|spot| spot.round().map(|key| key.sample));
-    let is_here = |work: &Activity| {
-        let is_trial = |at: &Cursor| {
-            work.round.as_ref().is_none_or(|key| key.arm == at.arm && sample.is_none_or(|n| n == key.sample))
+    let is_in_bug = |work: &Activity| state.cursor.as_ref().is_some_and(|cursor| cursor.bug == work.bug_id);
+    let is_in_view = |work: &Activity| {
+        let is_its_trial = |(key, cursor): (&RoundKey, &Cursor)| {
+            key.arm == cursor.arm && sample.is_none_or(|sample| sample == key.sample)
         };
-        here.is_some_and(|at| at.bug == work.bug_id && is_trial(at))
+        is_in_bug(work) && work.round.as_ref().zip(state.cursor.as_ref()).is_none_or(is_its_trial)
     };
+
     let shown = board.live.work().filter(|work| state.manifest.row(board, &work.bug_id).is_some());
-    let is_near = |work: &Activity| here.is_some_and(|at| at.bug == work.bug_id);
-    let Some(work) = shown.min_by_key(|work| (!is_here(work), work.round.is_none(), !is_near(work))) else { return };
-    if is_here(work) || state.now.as_millisecond() - since.as_millisecond() >= DWELL_MILLIS {
-        let setup = || Cursor { bug: work.bug_id.clone(), arm: first_arm(board), spot: None };
-        let cursor = work.round.as_ref().map_or_else(setup, Cursor::at);
-        // With one sample the latest round is the trial's, even one too quick for any heartbeat.
-        let is_alone = board.bug(&cursor.bug).is_some_and(|bug| bug.arm(&cursor.arm).len() <= 1);
-        state.cursor = Some(Cursor { spot: cursor.spot.clone().filter(|_| !is_alone), ..cursor });
+    let nearest = shown.min_by_key(|work| (!is_in_view(work), work.round.is_none(), !is_in_bug(work)));
+    if let Some(work) = nearest.filter(|work| is_in_view(work) || state.now.duration_since(since) >= DWELL) {
+        state.cursor = Some(cursor_on(board, work));
         state.following = Some(state.now);
     }
+}
+
+fn cursor_on(board: &Board, work: &Activity) -> Cursor {
+    let Some(key) = &work.round else { return Cursor { bug: work.bug_id.clone(), arm: first_arm(board), spot: None } };
+    // With one sample the latest round is the trial's, even one too quick for any heartbeat.
+    let is_alone = board.bug(&key.bug_id).is_some_and(|bug| bug.arm(&key.arm).len() <= 1);
+    if is_alone { Cursor { spot: None, ..Cursor::at(key) } } else { Cursor::at(key) }
 }
 
 /// The places in a bug that need a person, in the order of its arms, each with why.
 fn needs(state: &State, bug: &Bug) -> Vec<(Cursor, &'static str)> {
     let mut found = Vec::new();
     for trial in state.board.arms.iter().flat_map(|arm| bug.arm(arm)) {
-        let key = |attempt, round| -> RoundKey { bug.key(trial).round(attempt, round) };
+        let key = |attempt, round| bug.key(trial).round(attempt, round);
         for round in &trial.rounds {
             let why = match round.tokens_hash.as_ref().map(|hash| state.triage.status(&bug.id, hash)) {
-                Some(ReviewStatus::Queued) => "A plausible patch: m marks it, v opens the blind queue",
-                Some(ReviewStatus::Disputed) => "A disputed patch: v, then d, opens the tie-breaks",
+                Some(ReviewStatus::Queued) => "A plausible patch, which waits for a verdict.",
+                Some(ReviewStatus::Disputed) => "A disputed patch, which waits in the review queue for a tie-break.",
                 _ => continue,
             };
             found.push((Cursor::at(&key(round.attempt, round.round)), why));
         }
+
         let work = state.board.live.activity(&bug.id, &trial.arm, trial.sample);
         if let Some(held) = work.filter(|work| matches!(work.stage, Stage::Step { .. })) {
-            found.extend(held.round.iter().map(|key| (Cursor::at(key), "Held by step mode: enter sends it")));
+            found.extend(held.round.iter().map(|key| (Cursor::at(key), "Held by step mode, and not sent yet.")));
         } else if work.is_none() && trial.state == TrialState::Error {
             let spot = trial.rounds.last().map(|last| Spot::Round(key(last.attempt, last.round)));
             let cursor = Cursor { bug: bug.id.clone(), arm: trial.arm.clone(), spot };
-            found.push((cursor, "An error, not a failed patch: r retries it, R retries all"));
+            found.push((cursor, "An error, not a failed patch. It can be retried."));
         }
     }
     found
 }
 
 pub fn next_for_person(state: &mut State) {
-    let (rows, start, spot) = (&state.manifest.rows, row(state).unwrap_or(0), state.spot());
-    let order = |cursor: &Cursor, spot: Option<Spot>| {
-        (state.board.arms.iter().position(|arm| *arm == cursor.arm), spot.as_ref().and_then(Spot::round).cloned())
+    let board = &state.board;
+    let rows = &state.manifest.rows;
+    let order = |cursor: &Cursor| {
+        (board.arms.iter().position(|arm| *arm == cursor.arm), cursor.resolve(board).round().cloned())
     };
-    let here = state.cursor.as_ref().map(|cursor| order(cursor, spot));
+    let here = state.cursor.as_ref().map(order);
+    let start = row(state).unwrap_or(0);
+
     let found = (0..=rows.len()).find_map(|step| {
-        let bug = &state.board.bugs[rows[(start + step).checked_rem(rows.len())?]];
-        let is_ahead = |cursor: &Cursor| Some(order(cursor, Some(cursor.resolve(&state.board)))) > here;
-        needs(state, bug).into_iter().find(|(cursor, _)| step > 0 || is_ahead(cursor))
+        let bug = &board.bugs[rows[(start + step).checked_rem(rows.len())?]];
+        needs(state, bug).into_iter().find(|(cursor, _)| step > 0 || Some(order(cursor)) > here)
     });
     match found {
         Some((cursor, why)) => {
-            (state.cursor, state.following) = (Some(cursor), None);
+            state.cursor = Some(cursor);
+            state.following = None;
             state.say(why);
         }
         None if state.manifest.filter.is_empty() => state.say("Nothing needs you."),
         None => state.say("Nothing in the filtered bugs needs you."),
     }
-}
-
-/// Goes to where the user's own patch will appear.
-pub fn await_manual(state: &mut State, bug: &BugId) {
-    state.cursor = Some(Cursor { bug: bug.clone(), arm: MANUAL_ARM.to_owned(), spot: None });
-    state.following = None;
 }

@@ -1,75 +1,108 @@
-//! The bottom line: the keys that hold now, a notice, or a dialog.
+//! The bottom line: the keys that hold now, a notice, or a dialog. A long one covers the lines above it.
 
 use ratatui::layout::Rect;
 use ratatui::style::Modifier;
 use tui_input::Input;
-use unicode_width::UnicodeWidthChar;
 
-use super::paint::{Painter, fitting};
-use crate::board::RunState;
+use super::hints;
+use super::painter::Painter;
+use super::parts::{fitting, hint, lines_of, part};
+use crate::review::REASONS;
 use crate::tui::doc::Row;
-use crate::tui::keys;
-use crate::tui::state::{Dialog, Purpose, State};
-use crate::tui::theme::Ink;
+use crate::tui::keys::{Action, LookAction, Scope};
+use crate::tui::state::{Dialog, PendingVerdict, Purpose, Question, State};
+use crate::tui::style::Ink;
 
-fn hint(keys: &str, label: &str) -> Row {
-    Row::default().bold(keys, Ink::Accent).with(format!(" {label}"), Ink::Dim)
-}
+const MOST_LINES: usize = 4;
 
-pub fn draw(painter: &mut Painter, state: &State, area: Rect) {
-    let question = match (&state.dialog, &state.notice) {
-        (Some(Dialog::Input(purpose, input)), _) => return typing(painter, purpose, input, area),
-        (Some(Dialog::Mark(candidate)), _) => Some(format!("Mark {} as {}:", candidate.bug_id, state.triage.reviewer)),
-        (Some(Dialog::Copy), _) => Some("Copy:".to_owned()),
-        (Some(Dialog::Confirm(question, _)), _) => Some(question.clone()),
-        (None, Some((notice, ink, _))) => return painter.line(area, &Row::of(format!(" {notice}"), *ink)),
-        (None, None) => None,
+pub fn draw(painter: &mut Painter, state: &State) {
+    let width = state.size.width;
+    let lines = match (&state.dialog, &state.notice) {
+        (Some(Dialog::Input(purpose, input)), _) => return draw_input(painter, state, &input_label(purpose), input),
+        (Some(Dialog::Actions { query, .. }), _) => return draw_input(painter, state, " action: ", query),
+        (Some(Dialog::Question(question)), _) => question_lines(state, question),
+        (Some(Dialog::Verdict(pending)), _) => verdict_lines(state, pending),
+        (Some(Dialog::Mark(candidate)), _) => {
+            let question = Row::strong(format!("Mark {} as {}:", candidate.bug_id, state.triage.reviewer), Ink::Warn);
+            let parts = [part(2, question)].into_iter().chain(hints::verdicts(state)).chain([part(3, way_out(state))]);
+            vec![fitting(parts.collect(), width)]
+        }
+        (None, Some(notice)) => lines_of(&Row::of(&notice.text, notice.ink), width, MOST_LINES),
+        (None, None) => vec![fitting(hints::hints(state), width)],
     };
-    let scopes = state.scopes();
-    // A key that an earlier scope has taken is not offered again.
-    let mut offered = Vec::new();
-    let mut parts: Vec<(u8, Row)> = Vec::new();
-    for binding in keys::within(&scopes).filter(|binding| !binding.hint.is_empty()) {
-        let is_idle =
-            (binding.hint == "zoom" && state.page.is_some()) || (binding.hint == "follow" && state.following.is_some());
-        if !is_idle && !binding.main_keys().split(' ').any(|key| offered.contains(&key)) {
-            offered.extend(binding.main_keys().split(' '));
-            let label = match (binding.hint, state.board.run_state()) {
-                ("pause", RunState::Paused | RunState::Pausing) => "resume",
-                ("pause", RunState::Stopped | RunState::NotStarted) => "start",
-                (label, _) => label,
-            };
-            let rank = if matches!(label, "find" | "zoom") { 7 } else { offered.len() as u8 };
-            parts.push((rank, hint(binding.main_keys(), label)));
+
+    let top = state.size.height - lines.len() as u16;
+    for (row, y) in lines.iter().zip(top..) {
+        let area = Rect::new(0, y, width, 1);
+        painter.clear(area);
+        if state.dialog.is_some() {
+            painter.shade(area, Ink::Selection, Modifier::empty());
         }
+        painter.line(area, row);
     }
-    match question {
-        Some(question) => {
-            parts.insert(0, (0, Row::default().bold(question, Ink::Warn)));
-            parts.push((9, hint("esc", "cancel")));
-        }
-        None if state.page.is_some() => {}
-        None => parts.extend([(0, hint("?", "help")), (0, hint("q", "detach"))]),
-    }
-    painter.line(area, &fitting(parts, area.width));
 }
 
-fn typing(painter: &mut Painter, purpose: &Purpose, input: &Input, area: Rect) {
-    let label = match purpose {
+fn way_out(state: &State) -> Row {
+    hint(&state.key(Action::Look(LookAction::Back)), "back")
+}
+
+/// The rows on as few lines as they fit, none of them broken in two.
+fn packed(rows: impl IntoIterator<Item = Row>, width: u16) -> Vec<Row> {
+    let mut lines: Vec<Row> = Vec::new();
+    for row in rows {
+        match lines.pop_if(|line| line.width() + 2 + row.width() <= width.into()) {
+            Some(line) => lines.push(line.with("  ", Ink::Text).join(&row)),
+            None => lines.extend(lines_of(&row, width, 2)),
+        }
+    }
+    lines
+}
+
+fn question_lines(state: &State, question: &Question) -> Vec<Row> {
+    let answers = question.answers.iter().enumerate().map(|(at, answer)| {
+        let is_yes = at == 0 && question.scope == Scope::Question;
+        hint(&state.key(if is_yes { Action::Accept } else { Action::Look(LookAction::Pick(at)) }), &answer.label)
+    });
+    let answers: Vec<Row> = answers.chain([way_out(state)]).collect();
+    let text = Row::strong(&question.text, Ink::Warn);
+
+    let width = state.size.width;
+    let on_one_line = packed([text.clone()].into_iter().chain(answers.clone()), width);
+    if on_one_line.len() == 1 { on_one_line } else { [packed([text], width), packed(answers, width)].concat() }
+}
+
+fn verdict_lines(state: &State, pending: &PendingVerdict) -> Vec<Row> {
+    let reasons = REASONS.iter().enumerate().map(|(at, (code, _))| match pending.draft.has_reason(code) {
+        true => Row::strong(format!("✔ {code}"), Ink::Pass),
+        false => hint(&state.key(Action::Look(LookAction::Pick(at))), code),
+    });
+    let question = Row::strong(format!("{}: {}?", pending.candidate.bug_id, pending.verdict), Ink::Warn);
+    let mut answers = vec![question, hint(&state.key(Action::Accept), "record"), way_out(state)];
+    answers.push(match pending.draft.note.as_str() {
+        "" => Row::of("a number adds a reason", Ink::Dim),
+        note => Row::of(format!("note: {note}"), Ink::Text),
+    });
+    [packed(reasons, state.size.width), packed(answers, state.size.width)].concat()
+}
+
+fn input_label(purpose: &Purpose) -> String {
+    match purpose {
         Purpose::Filter => " filter /".to_owned(),
         Purpose::Search => " search /".to_owned(),
+        Purpose::AddBug => " add a bug, and run its controls: ".to_owned(),
         Purpose::Note => " note: ".to_owned(),
-        Purpose::MarkNote(_, verdict) => format!(" {verdict}; a note, then enter: "),
-    };
-    let label = Row::default().bold(label, Ink::Warn);
+        Purpose::VerdictNote(pending) => format!(" {}; a note, then enter: ", pending.verdict),
+    }
+}
+
+fn draw_input(painter: &mut Painter, state: &State, label: &str, input: &Input) {
+    let area = Rect::new(0, state.size.height - 1, state.size.width, 1);
+    let label = Row::strong(label, Ink::Warn);
     let room = usize::from(area.width).saturating_sub(label.width() + 2);
-    let (scroll, mut passed) = (input.visual_scroll(room), 0);
-    let shown = input.value().chars().skip_while(|c| {
-        let is_before = passed < scroll;
-        passed += c.width().unwrap_or(0);
-        is_before
-    });
+    let scroll = input.visual_scroll(room);
     let caret = Rect::new((label.width() + input.visual_cursor().saturating_sub(scroll)) as u16, area.y, 1, 1);
-    painter.line(area, &label.with(shown.collect::<String>(), Ink::Text));
+
+    let typed = Row::of(input.value(), Ink::Text);
+    painter.line(area, &label.join_part(&typed, typed.within(scroll..usize::MAX)));
     painter.buffer.set_style(caret, Modifier::REVERSED);
 }

@@ -1,62 +1,61 @@
-//! The lines above the panes: how the run stands, or the review; and what needs attention now.
+//! The lines above the panes: how the run or the review stands, and what needs attention now.
 
-use ratatui::layout::Rect;
-
-use super::paint::{Painter, fitting};
+use super::cells;
+use super::parts::{Part, fitting, lines_of, part};
 use crate::board::{RunState, TrialState};
 use crate::record::{FaultLocation, Heartbeat, Stage};
 use crate::review::Queue;
 use crate::text;
-use crate::tui::doc::{Row, fit, short_count};
-use crate::tui::state::{Screen, State};
-use crate::tui::theme::Ink;
+use crate::tui::doc::{Row, fit, progress_bar, short_count};
+use crate::tui::keys::{Action, RunAction};
+use crate::tui::screen::Screen;
+use crate::tui::state::State;
+use crate::tui::style::{Ink, glyphs};
+use crate::tui::work;
 
-type Parts = Vec<(u8, Row)>;
+/// A lower screen cannot spare a line for the legend.
+const HEIGHT_FOR_LEGEND: u16 = 20;
+/// The most signs that a cell of the manifest shows.
+const SIGNS_IN_A_CELL: usize = 28;
 
 pub fn height(state: &State) -> u16 {
-    lines(state).len() as u16
-}
-
-pub fn draw(painter: &mut Painter, state: &State) {
-    for (row, y) in lines(state).iter().zip(0..) {
-        painter.line(Rect::new(0, y, state.size.width, 1), row);
+    match state.screen {
+        Screen::Run => 2 + alert_lines(state).len().max(usize::from(has_legend(state))) as u16,
+        Screen::Review => review_lines(state).len() as u16,
     }
 }
 
-fn lines(state: &State) -> Vec<Row> {
-    let width = state.size.width;
+pub fn lines(state: &State) -> Vec<Row> {
     if state.screen == Screen::Review {
-        let labels = labels(state);
-        let is_apart = !labels.is_empty() && width < 55 + 22 * labels.len() as u16;
-        let parts = if is_apart { vec![review(state), labels] } else { vec![[review(state), labels].concat()] };
-        return parts.into_iter().map(|parts| fitting(parts, width)).collect();
+        return review_lines(state);
     }
-    let mut lines =
-        vec![fitting(progress(state), width), fitting([labels(state), arms(state), engines(state)].concat(), width)];
-    if let Some((alert, ink)) = alert(state) {
-        let row = Row::default().bold(alert, ink);
-        let wrapped = row.wrap(usize::from(width).saturating_sub(2));
-        let part = |nth: usize| {
-            let end = if nth == 0 { wrapped.get(nth)?.end } else { row.text.len() };
-            Some(Row::default().bold(format!(" {}", &row.text[wrapped.get(nth)?.start..end]), ink))
-        };
-        lines.extend((0..2).filter_map(part));
+    let width = state.size.width;
+    let second = [labels(state), size(state), spending(state), engines(state)].concat();
+    let mut lines = vec![fitting(progress(state), width), fitting(second, width)];
+
+    let alert = alert_lines(state);
+    if alert.is_empty() && has_legend(state) {
+        lines.push(fitting(legend(state), width));
     }
+    lines.extend(alert);
     lines
 }
 
 fn figure(value: impl ToString, label: &str, ink: Ink) -> Row {
-    Row::default().bold(value.to_string(), ink).with(format!(" {label}"), Ink::Dim)
+    Row::strong(value.to_string(), ink).with(format!(" {label}"), Ink::Dim)
 }
 
 fn name(state: &State) -> Row {
-    Row::default().bold(fit(&state.board.name, 24).trim_end(), Ink::Accent)
+    Row::strong(fit(&state.board.name, 24).trim_end(), Ink::Accent)
 }
 
-fn progress(state: &State) -> Parts {
-    let (board, totals) = (&state.board, &state.board.totals);
-    let (word, ink) = match board.run_state() {
-        _ if board.unread > 0 => ("… loading", Ink::Dim),
+fn patches(count: usize) -> &'static str {
+    if count == 1 { "patch" } else { "patches" }
+}
+
+fn run_state(state: &State) -> Row {
+    let (word, ink) = match state.board.run_state() {
+        _ if state.board.unread > 0 => ("… loading", Ink::Dim),
         RunState::Running => ("● running", Ink::Pass),
         RunState::Pausing => ("◐ pausing", Ink::Warn),
         RunState::Paused => ("‖ paused", Ink::Warn),
@@ -64,141 +63,181 @@ fn progress(state: &State) -> Parts {
         RunState::Finished => ("■ finished", Ink::Text),
         RunState::NotStarted => ("· not started", Ink::Dim),
     };
-    let mut parts = vec![(7, name(state)), (0, Row::default().bold(word, ink))];
-    parts.push(match totals.trials() {
-        0 => (1, figure(totals.rounds, "receipts", Ink::Text)),
-        all => (1, figure(format!("{}/{all}", totals.ended()), "trials", Ink::Text)),
-    });
-    parts.push((3, figure(totals.plausible, "plausible", Ink::Text)));
-    let errors = totals.count(TrialState::Error);
-    for (rank, count, label, ink) in [
-        (2, errors, if errors == 1 { "error" } else { "errors" }, Ink::Error),
-        (4, state.triage.open, "to review", Ink::Warn),
-        (5, state.triage.disputed, "disputed", Ink::Warn),
-    ] {
-        parts.extend((count > 0).then(|| (rank, figure(count, label, ink))));
+    Row::strong(word, ink)
+}
+
+/// Trials are counted together, and patches apart from them.
+fn progress(state: &State) -> Vec<Part> {
+    let totals = &state.board.totals;
+    let mut trials = match totals.trials() {
+        0 => figure(totals.rounds, &format!("{} tested", patches(totals.rounds)), Ink::Text),
+        all => figure(format!("{}/{all}", totals.ended()), "trials ended", Ink::Text),
+    };
+    trials = trials.with(", ", Ink::Dim).join(&figure(totals.plausible, "plausible", Ink::Text));
+    if let errors @ 1.. = totals.count(TrialState::Error) {
+        trials = trials.with(", ", Ink::Dim).bold(text::count(errors, "error"), Ink::Error);
     }
-    let spending = spending(state);
-    if state.size.width >= 110 {
-        parts.extend(spending);
-    } else {
-        parts.extend(spending.into_iter().filter(|(rank, _)| *rank == 6));
+
+    let mut parts = vec![part(7, name(state)), part(0, run_state(state)), part(1, trials)];
+    for (rank, count, label) in [(4, state.triage.open, "to review"), (5, state.triage.disputed, "disputed")] {
+        parts.extend((count > 0).then(|| part(rank, figure(count, &format!("{} {label}", patches(count)), Ink::Warn))));
+    }
+    if let aided @ 1.. = totals.plausible_aided() {
+        parts.push(part(8, figure(aided, "plausible only by a retry or an edit", Ink::Text)));
     }
     parts
 }
 
-fn spending(state: &State) -> Parts {
+/// What the trials are made of.
+fn size(state: &State) -> Vec<Part> {
+    let board = &state.board;
+    let Some(settings) = board.settings.as_ref().filter(|_| board.totals.trials() > 0) else { return Vec::new() };
+    let arms = settings.arms.iter().filter(|arm| settings.model_of(arm).is_some()).count();
+    let bugs = board.totals.trials() / (arms * settings.samples as usize).max(1);
+
+    let mut factors = vec![text::count(bugs, "bug"), text::count(arms, "arm")];
+    factors.extend((settings.samples > 1).then(|| text::count(settings.samples as usize, "sample")));
+    vec![part(6, Row::of(factors.join(" × "), Ink::Dim))]
+}
+
+fn spending(state: &State) -> Vec<Part> {
     let totals = &state.board.totals;
     let more = if totals.uncounted > 0 { "+" } else { "" };
-    let tokens = (totals.tokens > 0 || totals.uncounted > 0)
-        .then(|| figure(short_count(totals.tokens) + more, "tokens", Ink::Text));
-    let dollars = totals.dollars.map(|dollars| Row::default().bold(format!("${dollars:.2}{more}"), Ink::Text));
-    let left = totals
-        .seconds_left(&state.board.live)
-        .map(|it| figure(format!("~{}", text::duration(it.max(10) * 1000)), "left", Ink::Text));
-    [(3, tokens), (2, dollars), (6, left)].into_iter().filter_map(|(rank, row)| Some((rank, row?))).collect()
+    let mut parts = Vec::new();
+    if totals.tokens > 0 || totals.uncounted > 0 {
+        parts.push(part(3, figure(short_count(totals.tokens) + more, "tokens", Ink::Text)));
+    }
+    if let Some(dollars) = totals.dollars {
+        parts.push(part(2, Row::strong(format!("${dollars:.2}{more}"), Ink::Text)));
+    }
+    if let Some(seconds) = totals.seconds_left(&state.board.live) {
+        parts.push(part(3, figure(format!("~{}", text::duration(seconds.max(10) * 1000)), "left", Ink::Text)));
+    }
+    parts
 }
 
 /// What no reader of the screen may miss.
-fn labels(state: &State) -> Parts {
+fn labels(state: &State) -> Vec<Part> {
     let location = state.board.settings.as_ref().map(|it| it.fault_location).filter(|it| *it != FaultLocation::None);
     let labels = [
         location.map(|location| format!("fault_location={location}")),
         state.canned_replies().map(|word| format!("{word} replies")),
         (state.board.live.stepping && state.screen == Screen::Run).then(|| "step mode".to_owned()),
     ];
-    labels.into_iter().flatten().map(|label| (0, Row::default().bold(label, Ink::Warn))).collect()
+    labels.into_iter().flatten().map(|label| part(0, Row::strong(label, Ink::Warn))).collect()
 }
 
-/// On a narrow screen the manifest's column heads carry the counts by arm, and spending moves here.
-fn arms(state: &State) -> Parts {
-    let mut row = Row::of("plausible:", Ink::Dim);
-    for arm in &state.board.arms {
-        let count = state.board.totals.plausible_by_arm.get(arm).copied().unwrap_or(0);
-        row = row.with(format!(" {arm} "), Ink::Dim).bold(count.to_string(), Ink::Text).with(" ", Ink::Dim);
-    }
-    if let aided @ 1.. = state.board.totals.plausible_aided() {
-        row = row.with(" retried or edited ", Ink::Dim).bold(aided.to_string(), Ink::Text);
-    }
-    let mut parts = if state.board.arms.is_empty() { Vec::new() } else { vec![(8, row)] };
-    parts.extend(spending(state).into_iter().filter(|(rank, _)| state.size.width < 110 && *rank != 6));
-    parts
-}
-
-fn engines(state: &State) -> Parts {
+fn engines(state: &State) -> Vec<Part> {
     let live = &state.board.live;
-    let place = |engine: &Heartbeat| engine.shard.map_or(engine.host.clone(), |(i, n)| format!("{i}/{n}"));
+    let alive = live.engines.len();
+    let all = alive + live.dead.len();
+    let label = |engine: &Heartbeat| match engine.shard {
+        Some((shard, shards)) => Row::of(format!("engine {shard}/{shards}"), Ink::Dim),
+        None => Row::of(format!("engine on {}", text::clip(&engine.host, 14)), Ink::Dim),
+    };
+
     let mut parts = Vec::new();
-    match (live.engines.len(), live.dead.len()) {
-        (0, 0) => parts.push((4, Row::of("no engine", Ink::Dim))),
-        (alive, dead) if alive + dead > usize::from(state.size.width / 26) => {
-            parts.push((
-                1,
-                figure(
-                    format!("{alive}/{}", alive + dead),
-                    "engines alive",
-                    if dead > 0 { Ink::Error } else { Ink::Pass },
-                ),
-            ));
-        }
-        _ => {
-            let label = |engine| Row::of("engine ", Ink::Dim).with(fit(&place(engine), 14).trim_end(), Ink::Dim);
-            parts.extend(live.engines.iter().map(|engine| (4, label(engine).with(" ●", Ink::Pass))));
-            parts.extend(live.dead.iter().map(|engine| (1, label(engine).bold(" silent", Ink::Error))));
-        }
+    if all == 0 {
+        parts.push(part(4, Row::of("no engine", Ink::Dim)));
+    } else if all > usize::from(state.size.width / 40) {
+        let ink = if alive < all { Ink::Error } else { Ink::Pass };
+        parts.push(part(1, figure(format!("{alive}/{all}"), "engines alive", ink)));
+    } else {
+        parts.extend(live.engines.iter().map(|engine| part(4, label(engine).with(" ●", Ink::Pass))));
+        parts.extend(live.dead.iter().map(|engine| part(1, label(engine).bold(" silent", Ink::Error))));
     }
-    parts.extend(
-        (live.requests > 0)
-            .then(|| (5, Row::of(format!("{} waiting", text::count(live.requests, "request")), Ink::Dim))),
-    );
+    if live.requests > 0 {
+        parts.push(part(5, Row::of(format!("{} waiting", text::count(live.requests, "request")), Ink::Dim)));
+    }
     parts
 }
 
-fn alert(state: &State) -> Option<(String, Ink)> {
+fn has_legend(state: &State) -> bool {
+    state.size.height >= HEIGHT_FOR_LEGEND && state.page.is_none()
+}
+
+/// The meaning of each sign that the manifest shows now.
+fn legend(state: &State) -> Vec<Part> {
+    let mut shown = Vec::new();
+    for bug in state.manifest.in_sight(&state.board).filter(|bug| cells::remark(state, bug).is_none()) {
+        shown.extend(state.board.arms.iter().flat_map(|arm| cells::signs(state, bug, arm, SIGNS_IN_A_CELL)));
+    }
+    let used = glyphs::ALL.into_iter().filter(|glyph| shown.iter().any(|shown| shown.sign == glyph.sign));
+    used.map(|glyph| part(0, Row::of(glyph.sign, glyph.ink).with(format!(" {}", glyph.label), Ink::Dim))).collect()
+}
+
+fn alert_lines(state: &State) -> Vec<Row> {
+    alert(state).map_or_else(Vec::new, |alert| lines_of(&alert, state.size.width, 2))
+}
+
+fn alert(state: &State) -> Option<Row> {
     let board = &state.board;
     if let Some(reason) = board.live.pause.as_ref().and_then(|pause| pause.reason.as_ref()) {
-        return Some((format!("The run paused itself (p resumes): {reason}"), Ink::Error));
+        let key = state.key(Action::Run(RunAction::Pause));
+        return Some(Row::strong(format!("The run paused itself ({key} resumes): {reason}"), Ink::Error));
     }
+    if let Some(call) = state.stalled_call() {
+        let silence = work::clock(work::stall(call, state.now)?);
+        let key = state.key(Action::Run(RunAction::Cancel));
+        let text = format!("No byte from the model for {silence}: {} ({key} cancels)", work::place(call));
+        return Some(Row::strong(text, Ink::Warn));
+    }
+
     let backoffs = board.live.work().filter_map(|work| match &work.stage {
         Stage::Backoff { until, reason } => Some((*until, reason)),
         _ => None,
     });
     if let Some((until, reason)) = backoffs.min() {
-        return Some((
-            format!("↻ Calling again in {}: {}", state.countdown(until), text::clip(reason, 100)),
-            Ink::Warn,
-        ));
+        let text = format!("↻ Calling again in {}: {}", work::countdown(until, state.now), text::clip(reason, 100));
+        return Some(Row::strong(text, Ink::Warn));
     }
+
     let problem = board.problems.values().next()?;
-    Some((
-        format!("{} cannot be read (! lists them): {problem}", text::count(board.problems.len(), "file")),
-        Ink::Error,
-    ))
+    let files = text::count(board.problems.len(), "file");
+    let key = state.key(Action::Page("errors"));
+    Some(Row::strong(format!("{files} cannot be read ({key} lists them): {problem}"), Ink::Error))
 }
 
-/// Nothing here may tell of arms.
-fn review(state: &State) -> Parts {
-    let triage = &state.triage;
-    let queue = match triage.queue {
-        Queue::Open => "to review",
-        Queue::Disputed => "tie-breaks",
-        Queue::All => "patches",
-    };
-    let mut parts = vec![(7, name(state))];
-    if let Some(candidate) = &triage.current {
-        parts.push((0, Row::default().bold(candidate.bug_id.as_str(), Ink::Text)));
-        parts.push(match triage.is_blind(candidate) {
-            true => (0, Row::of("blind", Ink::Pass)),
-            false => (0, Row::of("not blind", Ink::Warn)),
-        });
+/// Nothing here may tell of arms, but a filter that the reviewer typed.
+fn review_lines(state: &State) -> Vec<Row> {
+    let width = state.size.width;
+    let mut notices = labels(state);
+    if !state.triage.filter.is_empty() {
+        notices.push(part(0, Row::of("filter ", Ink::Dim).with(format!("/{}", state.triage.filter), Ink::Accent)));
     }
+
+    let parts = review(state);
+    let length: usize = parts.iter().chain(&notices).map(|part| part.row.width() + 2).sum();
+    if notices.is_empty() || length <= width.into() {
+        return vec![fitting([parts, notices].concat(), width)];
+    }
+    vec![fitting(parts, width), fitting(notices, width)]
+}
+
+fn review(state: &State) -> Vec<Part> {
+    let triage = &state.triage;
+    let mut parts = vec![part(7, name(state))];
+    if let Some(candidate) = &triage.current {
+        parts.push(part(0, Row::strong(candidate.bug_id.as_str(), Ink::Text)));
+        let blind =
+            if triage.is_blind(candidate) { Row::of("blind", Ink::Pass) } else { Row::of("not blind", Ink::Warn) };
+        parts.push(part(0, blind));
+    }
+
     let place = triage.place(&state.board).map(|at| format!("{} of ", at + 1)).unwrap_or_default();
-    let ink = if triage.queue == Queue::Disputed { Ink::Warn } else { Ink::Text };
-    parts.push((1, figure(format!("{place}{}", triage.waiting.len()), queue, ink)));
-    parts.extend(
-        (triage.queue != Queue::Disputed && triage.disputed > 0)
-            .then(|| (4, figure(triage.disputed, "disputed", Ink::Warn))),
-    );
-    parts.push((2, Row::of("reviewer ", Ink::Dim).with(&triage.reviewer, Ink::Text)));
+    let (queue, ink) = match triage.queue {
+        Queue::Open => ("to review", Ink::Text),
+        Queue::Disputed => ("tie-breaks", Ink::Warn),
+        Queue::All => ("patches", Ink::Text),
+    };
+    parts.push(part(1, figure(format!("{place}{}", triage.waiting.len()), queue, ink)));
+
+    let judged = figure(format!("{}/{}", triage.progress.judged, triage.progress.total), "judged", Ink::Text);
+    parts.push(part(6, progress_bar(triage.progress.judged, triage.progress.total, 8)));
+    parts.push(part(2, judged));
+    if triage.queue != Queue::Disputed && triage.disputed > 0 {
+        parts.push(part(4, figure(triage.disputed, "disputed", Ink::Warn)));
+    }
+    parts.push(part(3, Row::of("reviewer ", Ink::Dim).with(&triage.reviewer, Ink::Text)));
     parts
 }

@@ -1,0 +1,8 @@
+//! The texts of the panes that follow the live board. They are short, and are made again for every frame.
+
+mod excused;
+pub mod ladder;
+pub mod notes;
+pub mod prompt;
+pub mod receipt;
+mod timeline;
