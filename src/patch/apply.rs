@@ -77,7 +77,9 @@ pub fn apply(tree: &Tree, reply: &[u8], options: Options) -> Result<Reading> {
 /// Line by line, since one diff can hold files of different encodings.
 fn decode(reply: &[u8]) -> String {
     let text: String = reply.split_inclusive(|&byte| byte == b'\n').map(text::decode).collect();
-    text.trim_start_matches('\u{feff}').to_owned()
+    let text = text.trim_start_matches('\u{feff}');
+    // Where there are line feeds, a carriage return belongs to the file that the diff quotes.
+    if text.trim_end().contains('\n') { text.to_owned() } else { text.replace('\r', "\n") }
 }
 
 fn patch_of(tree: &Tree, scan: &Scan, options: Options) -> Result<Patch> {

@@ -119,6 +119,7 @@ fn other_replies_are_refused_with_the_reason() {
 fn line_endings_are_the_files_own() {
     assert_turns(b"a;\r\nb;\r\n", b"@@\n a;\n-b;\n+c;\n+d;\n", b"a;\r\nc;\r\nd;\r\n");
     assert_turns(b"a;\nb;\n", b"@@\r\n a;\r\n-b;\r\n+c;\r\n", b"a;\nc;\n");
+    assert_turns(b"a;\nb;\n", b"@@\r a;\r-b;\r+c;\r", b"a;\nc;\n");
     assert_turns(b"a;\nb;\r\nc;\n", b"@@\n a;\n-b;\n+d;\n c;\n", b"a;\nd;\r\nc;\n");
 }
 

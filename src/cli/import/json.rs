@@ -79,11 +79,13 @@ fn lines(text: &str) -> Vec<Item> {
     let item = |(line, number): (&str, usize)| {
         // Files that were joined with `cat` each bring their byte-order mark.
         let line = line.trim_start_matches('\u{feff}').trim();
-        let describe = |error: serde_json::Error| error.to_string().replace(" at line 1 column ", " at column ");
+        let describe =
+            |error: serde_json::Error| format!("it is not JSON: {error}").replace(" at line 1 column ", " at column ");
         let parse = || Item { place: format!("line {number}"), value: serde_json::from_str(line).map_err(describe) };
         (!line.is_empty()).then(parse)
     };
-    text.lines().zip(1..).filter_map(item).collect()
+    let ending = if text.contains('\n') { '\n' } else { '\r' };
+    text.split(ending).zip(1..).filter_map(item).collect()
 }
 
 fn row(fields: &Value, file_name: &str, bugs: &BugNames) -> Result<Row, String> {
@@ -92,7 +94,7 @@ fn row(fields: &Value, file_name: &str, bugs: &BugNames) -> Result<Row, String> 
         (None, Some(instance)) => bug_of_instance(instance, bugs),
         (None, None) => return Err("it has no `bug_id`, nor an `instance_id`".to_owned()),
     };
-    let model = || fields["model_name_or_path"].as_str().map(as_name);
+    let model = || fields["model_name_or_path"].as_str().map(|name| as_name(name.trim()));
     let tool = text_field(fields, "tool")?.map(str::to_owned).or_else(model);
     Ok(Row { bug, tool, patch: patch(fields)?.into(), label: label(fields, file_name) })
 }
