@@ -192,7 +192,8 @@ proptest! {
         ], 0..40),
         methods: bool,
     ) {
-        let (before, reply) = (b"class A {\nvoid f() {\na;\n\n}\n}", parts.concat());
+        let before = b"class A {\nvoid f() {\na;\n\n}\n}";
+        let reply = parts.concat();
         let _ = Patch::from_canonical(&reply, |_| Some(before.to_vec()));
         match read(before, &reply, Options { truncated: false, methods }).result {
             Ok(patch) => prop_assert!(patch.changes.iter().all(|change| change.path.starts_with("src/"))),

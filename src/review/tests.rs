@@ -22,7 +22,8 @@ fn reviews(verdicts: &[(&str, Option<Verdict>)]) -> Vec<Review> {
 
 #[test]
 fn verdicts_add_up_in_whatever_order_their_files_are_read() {
-    let (yes, no) = (Some(Correct), Some(Incorrect));
+    let yes = Some(Correct);
+    let no = Some(Incorrect);
     for (verdicts, expected) in [
         (&[][..], ReviewStatus::Queued),
         (&[("a", yes), ("b", yes)], ReviewStatus::Correct),

@@ -43,7 +43,7 @@ fn check_context(source: &Source, hunk: &Hunk) -> Result<Placed, String> {
     }
 }
 
-/// The last line of code that a hunk quotes, if it changes nothing and has one clear place. That leads to the next hunk.
+/// The last line of code that a hunk quotes, if it changes nothing and has one clear place. It leads to the next.
 pub fn signpost(source: &Source, hunk: &Hunk, signpost: Option<usize>) -> Option<usize> {
     if !changes_only_layout(source, hunk) {
         return None;

@@ -161,7 +161,7 @@ fn free_names(tokens: &[&str]) -> BTreeSet<String> {
     let mut declared = BTreeSet::new();
     let mut used = BTreeSet::new();
     for window in tokens.windows(3).filter(|window| java::is_word(window[2])) {
-        let [owner, before, name] = [window[0], window[1], window[2]];
+        let &[owner, before, name] = window else { continue };
         if before == "]" || (java::is_word(before) && !BEFORE_USE.contains(&before)) {
             declared.insert(name);
         } else if before != "." || owner == "this" {

@@ -1,6 +1,6 @@
 //! What English prose says of the edits around it: that one is a draft, a quotation, an alternative or one more change.
 //!
-//! The patterns read prose as `sentences` leaves it: in lower case, a sentence to a line, with `CODE` for each code span.
+//! The patterns read prose as `sentences` leaves it: in lower case, a sentence to a line, with `CODE` for a code span.
 //! Only plain words drop an edit. Whatever merely hints at that makes the reply doubtful, and so has it refused.
 
 use super::pattern::Pattern;
@@ -30,7 +30,8 @@ static EARLIER_PATCH: Pattern = Pattern::new(
     r"(^|[,;]_)((here|this)_(is|was)_|here's_)?
       ( ((my|the)_)?(previous|last|earlier|prior|failed|rejected|old)_(round's_)?(patch|diff|attempt|fix|answer|try)
         (,?_(which|that)_failed,?|_\(\w+[\w_]*\))?(_(was|did|read|looked_like))?(_(this|as_follows|the_following))?
-      | (last_time|previously|earlier|in_the_(last|previous)_round),?_i_(sent|tried|proposed|submitted|suggested|had)(_this)?
+      | (last_time|previously|earlier|in_the_(last|previous)_round),?_i_(sent|tried|proposed|submitted|suggested
+        |had)(_this)?
       | (what_)?i_(previously_)?(sent|tried|proposed|submitted)(_this)?_(before|earlier|last_time)
       )(,?_for_reference)?[:.]?$",
 );
@@ -46,7 +47,8 @@ static OLD_CODE: Pattern = Pattern::new(
 
 static TENTATIVE: Pattern = Pattern::new(
     r"\b( (i|we|one|you)_(could|might) | perhaps | maybe | tempting | naive | what_if | let('s|_me)_try | a_draft
-        | (first|initial)_(attempt|idea|thought|guess|try|instinct) | at_first | (option|alternative)_(\d|[ab]\b|one|two)
+        | (first|initial)_(attempt|idea|thought|guess|try|instinct) | at_first
+        | (option|alternative)_(\d|[ab]\b|one|two)
         | (previous|last|earlier|prior)_(patch|diff|attempt|round) | i_(had_)?(considered|tried|rejected)
         | (do_not|don't)_(do|apply|use) | wrong_(fix|way|approach) | optional(ly)? | not_(needed|required|part_of) )\b",
 );
@@ -70,7 +72,8 @@ static RETRACTION: Pattern = Pattern::new(
 
 /// These words may as well speak of an earlier round.
 static DROPS_PREVIOUS: Pattern = Pattern::new(
-    r"\b(ignor|disregard|forget|discard|drop|revert|undo)\w*_(the|my)_(previous|earlier|last)_(patch|diff|edit|change|attempt|one)",
+    r"\b(ignor|disregard|forget|discard|drop|revert|undo)\w*_(the|my)_(previous|earlier|last)_(patch|diff|edit
+        |change|attempt|one)",
 );
 
 static CRITICISM: Pattern = Pattern::new(
@@ -91,13 +94,15 @@ static HESITATION: Pattern = Pattern::new(
 );
 
 static CONTRAST: Pattern = Pattern::new(
-    r"(?m)\A(but|however|unfortunately|though|yet|except)\b | ^actually\b | \bnot_(enough|sufficient)\b | \bstill_fails?\b
+    r"(?m)\A(but|however|unfortunately|though|yet|except)\b | ^actually\b | \bnot_(enough|sufficient)\b
+        | \bstill_fails?\b
       | \A(that|this|it)_(won't|wouldn't|doesn't|didn't|(does|did|will|would)_not)_(fix|solve|pass|address)
       | \A(that|this|it)_(only_)?(hides|masks|fails|treats_the_symptom) | \bcan_stay\b | \bleave_\S+_(alone|as_it)",
 );
 
 static REPLACEMENT: Pattern = Pattern::new(
-    r"(?m)^(instead|rather|better)[:,] | ^instead_[^o] | [a-z)]_instead([:.,]|$) | \binstead_of_(that|this|the_above)[:,]
+    r"(?m)^(instead|rather|better)[:,] | ^instead_[^o] | [a-z)]_instead([:.,]|$)
+        | \binstead_of_(that|this|the_above)[:,]
       | \b(new|corrected|revised|updated|real|actual|correct|right|better|proper|simpler|cleaner|final)
         _(patch|diff|fix|approach|solution|attempt)(_(is|would_be)\b|[:.,]|$)
       | \bfinal_(version|code)\b | \bthe_(real|actual)_(bug|fault|problem|cause|culprit)\b | \bsupersedes\b
@@ -106,13 +111,15 @@ static REPLACEMENT: Pattern = Pattern::new(
 
 static ALTERNATIVE: Pattern = Pattern::new(
     r"(?m)^or\b | \balternative(ly)?\b | \b(option|approach|variant|solution)_(2|b|two)\b | \bif_you_prefer\b
-      | \b(another|second|different|other)_(way|option|approach|possibility|solution)\b | \bif_(that|this)_(fails|does_?n)
+      | \b(another|second|different|other)_(way|option|approach|possibility|solution)\b
+        | \bif_(that|this)_(fails|does_?n)
       | \bwould_also_work\b",
 );
 
 static CHOICE: Pattern = Pattern::new(
     r"\b( (two|three|several)_(possible_|different_|alternative_)?(options|ways|alternatives|approaches|solutions)
-        | (two|three)_(possible|alternative|candidate)_(fixes|patches) | either_(of_the|one|patch|fix|diff|change|will|works)
+        | (two|three)_(possible|alternative|candidate)_(fixes|patches)
+        | either_(of_the|one|patch|fix|diff|change|will|works)
         | (pick|choose)_(one|either|whichever) | not_both | (apply|use|need)_only_the_(first|second|last)
         | only_the_(first|second|last)(_(one|patch|diff|change|edit))?_(is|should|matters) )\b",
 );
@@ -129,11 +136,13 @@ static SURE_ADDITION: Pattern = Pattern::new(
 );
 
 static KEEPS: Pattern = Pattern::new(
-    r"\b(keep(ing)?_(it|that|this)|on_top_of|in_addition|still_(needed|stands|applies)|not_enough|incomplete|also|as_well)\b",
+    r"\b(keep(ing)?_(it|that|this)|on_top_of|in_addition|still_(needed|stands|applies)|not_enough|incomplete|also
+        |as_well)\b",
 );
 
 static REQUEST: Pattern = Pattern::new(
-    r"(^|[,;]_|\b(also|then|and|must|should|to)_)(replace|change|add|insert|update|rewrite)\b | ^with:?$ | \bshould_(become|read|be):",
+    r"(^|[,;]_|\b(also|then|and|must|should|to)_)(replace|change|add|insert|update|rewrite)\b | ^with:?$
+        | \bshould_(become|read|be):",
 );
 
 pub fn introduction(prose: &str) -> Introduction {

@@ -17,13 +17,16 @@ static BEFORE_CULPRIT: Pattern = Pattern::new(
 );
 
 static BEFORE_EXAMPLE: Pattern = Pattern::new(
-    r"\b(as|see|like|unlike|in_the_(same_)?way|similar_to|compared?|cf\.?|mirror\w*|matching|(borrow|cop|take)\w*_from|not|than
+    r"\b(as|see|like|unlike|in_the_(same_)?way|similar_to|compared?|cf\.?|mirror\w*|matching|(borrow|cop
+        |take)\w*_from|not|than
       |modell?ed_on|consistent_with)(_(in|to|with|of|that|the|done|is|it|sibling|class))*_$",
 );
 
 static AFTER_EXAMPLE: Pattern = Pattern::new(
-    r"^(\.java)?('s)?([.\#]\w+(\(\))?)?,?_(which_)?(already|does_(this|it|so|that)|is_(fine|correct|right|unchanged|not_affected)
-      |has_(the_(right|correct)|it_right)|gets_(it|this)_right|needs_no|shows_(how|the_(right_)?way)|stays|handles_(it|this)_correctly)",
+    r"^(\.java)?('s)?([.\#]\w+(\(\))?)?,?_(which_)?(already|does_(this|it|so|that)|is_(fine|correct|right|unchanged
+        |not_affected)
+      |has_(the_(right|correct)|it_right)|gets_(it|this)_right|needs_no|shows_(how|the_(right_)?way)|stays
+        |handles_(it|this)_correctly)",
 );
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
