@@ -24,6 +24,7 @@ mod store;
 mod subject;
 mod text;
 mod tui;
+mod workspace;
 
 fn main() -> std::process::ExitCode {
     cli::main()

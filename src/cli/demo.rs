@@ -13,20 +13,6 @@ use crate::store::{self, paths};
 
 static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/experiments/demo");
 
-/// What a run leaves, in case one was made in the source tree.
-const OUTPUT: [&str; 10] = [
-    paths::PLAN,
-    paths::RESULTS,
-    paths::PROMPTS,
-    paths::PATCHES,
-    paths::RECEIPTS,
-    paths::LOGS,
-    paths::BUGS,
-    paths::REVIEWS,
-    paths::EVENTS,
-    paths::LIVE,
-];
-
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   patchdeck demo
@@ -84,7 +70,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 const BEGUN: &str = ".unfinished";
 
 fn extract(from: &Dir, to: &Path) -> std::io::Result<()> {
-    for entry in from.entries().iter().filter(|entry| !OUTPUT.iter().any(|name| entry.path() == *name)) {
+    for entry in from.entries().iter().filter(|entry| !paths::OUTPUT.iter().any(|name| entry.path() == *name)) {
         match entry {
             include_dir::DirEntry::Dir(dir) => {
                 fs::create_dir_all(to.join(dir.path())).and_then(|()| extract(dir, to))?

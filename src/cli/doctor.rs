@@ -1,4 +1,4 @@
-//! `patchdeck doctor`: checks all that a run needs, and says how to mend what is missing.
+//! `patchdeck doctor`: checks all that a run needs, and says how to fix what is missing.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -35,12 +35,13 @@ pub fn run(Args { dir }: Args) -> Result<ExitCode> {
             let settings = config::load(&dir)?;
             let arms = prompt::templates(&settings, &dir).map(|_| format!("arms {}", settings.arms.join(", ")));
             doctor.check("settings", arms)?;
+            settings.warnings().iter().try_for_each(|warning| doctor.say("note", "settings", warning))?;
             doctor.machine(&settings, Some(&dir))?;
             doctor.models(&settings, &dir)?;
         }
     }
     if doctor.failures > 0 {
-        writeln!(io::stdout(), "\n{} to mend", count(doctor.failures, "thing"))?;
+        writeln!(io::stdout(), "\n{} to fix", count(doctor.failures, "thing"))?;
         return Ok(ExitCode::FAILURE);
     }
     Ok(ExitCode::SUCCESS)
@@ -92,17 +93,30 @@ impl Doctor {
         };
         match subject {
             Some(Ok(subject)) => {
-                let bugs = count(catalog.map_or(0, |catalog| catalog.active.len()), "bug");
+                let catalog = catalog.unwrap_or_default();
+                let bugs = count(catalog.active.len(), "bug");
                 let version = subject
                     .versions()
                     .defects4j
                     .map_or("a local project".into(), |version| format!("version {version}"));
                 self.check(name, subject.preflight().map(|()| format!("{version}, with {bugs}")))?;
+                let listed = experiment.and_then(|dir| config::manifest(dir, &catalog).ok()).unwrap_or_default();
+                self.missing_programs(&subject, name, &listed, &catalog.active)?;
                 self.tools(&subject.tools, is_defects4j)
             }
             // Opening stops at the first thing that is missing, so each is looked for on its own as well.
             Some(Err(error)) => self.fail(name, &error).and_then(|()| self.parts(settings, dir, &format!("{error:#}"))),
             None => self.parts(settings, dir, ""),
+        }
+    }
+
+    /// What only some bugs need is a failure where the manifest lists one of them.
+    fn missing_programs(&mut self, subject: &Subject, name: &str, listed: &[BugId], all: &[BugId]) -> Result<()> {
+        let missing_for = |bugs: &[BugId]| bugs.iter().find_map(|bug| subject.missing_for(bug));
+        match (missing_for(listed), missing_for(all)) {
+            (Some(missing), _) => self.fail(name, &anyhow!(missing)),
+            (None, Some(missing)) => self.say("note", name, &missing),
+            (None, None) => Ok(()),
         }
     }
 
@@ -124,12 +138,12 @@ impl Doctor {
         self.say("ok", "JUnit", &list(&jars.junit))?;
         match &jars.asm {
             Ok(asm) => self.say("ok", "ASM", &list(&asm[..asm.len().min(1)]))?,
-            Err(mend) => self.say("note", "ASM", &format!("arms that use coverage cannot run: {mend}"))?,
+            Err(advice) => self.say("note", "ASM", &format!("arms that use coverage cannot run: {advice}"))?,
         }
         if needs_locale && tools.locale != "en_US.UTF-8" {
-            let mend = "en_US.UTF-8 is missing, and some of Defects4J's tests depend on it. Add it with \
+            let advice = "en_US.UTF-8 is missing, and some of Defects4J's tests depend on it. Add it with \
                         `sudo apt-get install locales && sudo localedef -i en_US -f UTF-8 en_US.UTF-8`";
-            self.say("note", "locale", mend)?;
+            self.say("note", "locale", advice)?;
         } else {
             self.say("ok", "locale", tools.locale)?;
         }
@@ -165,9 +179,9 @@ fn try_wrap(tools: &Toolchain) -> Result<()> {
     let checkout = tempfile::tempdir_in(tools.cache.root())?;
     let mut command = tools.command(Path::new("sh"), checkout.path(), &[]);
     command.args(["-c", "\"$0\" -Xmx32m -version && : > written"]).arg(tools.jdk.tool("java"));
-    let mend = "mend `wrap`, so that the JDK and {cache} can be read and {checkout} can be written";
-    process::output(command, Duration::from_secs(300), "a trial command").context(mend)?;
-    std::fs::metadata(checkout.path().join("written")).map(drop).context(mend)
+    let advice = "fix `wrap`, so that the JDK and {cache} can be read and {checkout} can be written";
+    process::output(command, Duration::from_secs(300), "a trial command").context(advice)?;
+    std::fs::metadata(checkout.path().join("written")).map(drop).context(advice)
 }
 
 fn try_model(settings: &ModelSettings, dir: &Path) -> Result<String> {

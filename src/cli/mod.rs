@@ -7,6 +7,7 @@ mod controls;
 mod debug;
 mod demo;
 mod doctor;
+mod engine_options;
 mod export;
 mod help;
 mod import;
@@ -77,7 +78,7 @@ enum Command {
     Completions(completions::Args),
     /// Write a commented experiment
     Init(init::Args),
-    /// Check Java, Defects4J, the locale and the model, and say how to mend each
+    /// Check Java, Defects4J, the locale and the model, and say how to fix each
     Doctor(doctor::Args),
     /// Print how far a run has come
     Status(status::Args),

@@ -6,9 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::progress;
-use crate::engine::{self, Experiment, Shift};
-use crate::text;
+use super::engine_options::open_experiment;
+use super::progress::Progress;
+use crate::{engine, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "It runs the bug's controls and coverage, unless the cache has them, and calls no model.
@@ -26,9 +26,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let experiment = Experiment::open(&args.dir)?;
+    let experiment = open_experiment(&args.dir)?;
     let bug = experiment.find_bug(&args.bug)?;
-    let prompt = engine::prompt_for(&Shift::begin(experiment, progress::print)?, &bug, &args.arm)?;
+    let progress = Progress::without_bar();
+    let prompt = engine::first_prompt(&experiment, &bug, &args.arm, &|notice| progress.tell(notice))?;
     // A pipe gets the very bytes that the model would.
     let shown = if io::stdout().is_terminal() { text::neutralise(&prompt) } else { prompt.as_str().into() };
     io::stdout().write_all(shown.as_bytes())?;

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
+use super::engine_options::Jobs;
 use super::launch;
 use super::selector::Selector;
 use crate::board::{Board, TrialState};
@@ -14,8 +15,9 @@ use crate::store::Folder;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "A trial that an error halted resumes its attempt. A finished one gets a new attempt, which is kept
-beside the first and improves no table. An engine is started in the background if none is running.
+    after_help = "A trial that an error halted resumes its attempt. One that has finished, or reached a limit of its
+own, gets a new attempt, which is kept beside the first and improves no table. An engine is started in the background
+if none is running; --jobs is for that one.
 
 Examples:
   patchdeck retry my-experiment Lang-1/ochiai
@@ -27,6 +29,8 @@ pub struct Args {
     /// BUG[/ARM[/SAMPLE]]
     #[arg(value_name = "SEL")]
     selector: Selector,
+    #[command(flatten)]
+    jobs: Jobs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -50,6 +54,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
             folder.post(&Request::Retry { trial: key })?;
         }
     }
-    launch::ensure_engine(&folder)?;
+    launch::ensure_engine_with(&folder, args.jobs.get())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -73,7 +73,8 @@ fn sbatch(script: &str, options: &[String]) -> Result<()> {
     let mut input = tempfile::tempfile().context("cannot write the batch script")?;
     input.write_all(script.as_bytes())?;
     input.rewind()?;
-    match Command::new("sbatch").args(options).stdin(input).status() {
+    // The site's default would override the script's own option.
+    match Command::new("sbatch").args(options).env_remove("SBATCH_EXPORT").stdin(input).status() {
         Ok(status) if status.success() => Ok(()),
         Ok(status) => bail!("sbatch failed ({status}). `--print` shows the script that it was given"),
         Err(error) if error.kind() == ErrorKind::NotFound => bail!(
@@ -93,6 +94,8 @@ fn script(args: &Args, folder: &Folder, options: &[String]) -> Result<String> {
         format!("--output={logs}/%A_%a.log"),
         "--open-mode=append".to_owned(),
         "--ntasks=1".to_owned(),
+        // Some sites pass no variable on by default, and a task needs PATH and the models' keys.
+        "--export=ALL".to_owned(),
         "--requeue".to_owned(),
         "--signal=B:USR1@60".to_owned(),
     ];

@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 use super::launch;
-use crate::engine::RunOptions;
 use crate::record::Pause;
 use crate::store::Folder;
 use crate::text;
@@ -47,10 +46,10 @@ pub fn resume(args: Args) -> Result<ExitCode> {
 
 /// A run that paused itself has ended its engine, so that one is started again. Shards are the
 /// scheduler's to start.
-pub fn lift_pause(folder: &Folder) -> Result<()> {
+fn lift_pause(folder: &Folder) -> Result<()> {
     let restart = folder.pause()?.is_some_and(|pause| pause.reason.is_some() && !pause.is_sharded);
     folder.set_pause(None)?;
-    if restart { launch::ensure_run(folder, RunOptions::default()) } else { Ok(()) }
+    if restart { launch::resume_run(folder) } else { Ok(()) }
 }
 
 /// Returns once the engines that ran have ended.

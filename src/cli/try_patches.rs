@@ -1,16 +1,18 @@
 //! `patchdeck try`: hand-written patches up the ladder.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::progress;
+use super::engine_options::{Jobs, freshness, open_experiment};
+use super::progress::{self, Progress};
 use crate::config::UsageError;
-use crate::engine::{self, Experiment, Note, Shift, Submission};
+use crate::engine::{self, Batch, GivenPatch, Notice};
 use crate::record::{MANUAL_ARM, Origin, Receipt};
 use crate::review::Reviews;
 use crate::store::Folder;
@@ -39,26 +41,55 @@ pub struct Args {
     /// Run each patch even where the same result was judged before
     #[arg(long)]
     fresh: bool,
+    #[command(flatten)]
+    jobs: Jobs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let experiment = Experiment::open(&args.dir)?;
+    let experiment = open_experiment(&args.dir)?;
     let bug = experiment.find_bug(&args.bug)?;
-    let patches = args.patches.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
-    let (folder, failure) = (experiment.folder.clone(), std::sync::Arc::new(OnceLock::new()));
-    let first_failure = std::sync::Arc::clone(&failure);
-    let shift = Shift::begin(experiment, move |note| match note {
-        Note::Committed(receipt) => {
-            if let Err(error) = print(receipt, &folder, args.json) {
-                first_failure.get_or_init(|| format!("{error:#}"));
-            }
+    let files = args.patches.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
+    let given = |bytes: &Vec<u8>| GivenPatch { arm: MANUAL_ARM.into(), origin: Origin::Manual, bytes: bytes.clone() };
+    let batch =
+        Batch { bugs: vec![bug], patches: &|_| Ok(files.iter().map(given).collect()), outcomes: freshness(args.fresh) };
+
+    let progress = Progress::new("patches", || files.len());
+    let output = Mutex::new(InOrder::default());
+    let summary = engine::submit(&experiment, batch, args.jobs.get(), &|notice| match notice {
+        Notice::Judged { position, receipt } => {
+            let mut output = output.lock().unwrap_or_else(PoisonError::into_inner);
+            output.add(position, receipt, |due| progress.above_bar(|| print(due, &experiment.folder, args.json)));
+            progress.advance();
         }
-        other => progress::print(other),
+        other => progress.tell(other),
     })?;
-    let submission = |bytes| Submission { arm: MANUAL_ARM.into(), origin: Origin::Manual, bytes };
-    let submitted = engine::submit(&shift, &bug, !args.fresh, || Ok(patches.into_iter().map(submission)));
-    submitted.and(shift.end())?;
-    failure.get().map_or(Ok(ExitCode::SUCCESS), |why| Err(anyhow::anyhow!("cannot print a receipt: {why}")))
+
+    // These come after a patch that an error left without a receipt.
+    let output = output.into_inner().unwrap_or_else(PoisonError::into_inner);
+    output.early.values().for_each(|receipt| progress.say(&progress::committed(receipt)));
+    summary.check_not_stopped()?;
+    if let Some((_, error)) = summary.failures.into_iter().next() {
+        return Err(error);
+    }
+    output.error.map_or(Ok(ExitCode::SUCCESS), Err).context("cannot print a receipt")
+}
+
+/// Prints the receipts in the order of their patches, whichever is judged first.
+#[derive(Default)]
+struct InOrder {
+    printed: usize,
+    early: BTreeMap<usize, Receipt>,
+    error: Option<anyhow::Error>,
+}
+
+impl InOrder {
+    fn add(&mut self, position: usize, receipt: &Receipt, print: impl Fn(&Receipt) -> Result<()>) {
+        self.early.insert(position, receipt.clone());
+        while let Some(due) = self.early.remove(&self.printed) {
+            self.printed += 1;
+            self.error = self.error.take().or(print(&due).err());
+        }
+    }
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {

@@ -1,13 +1,17 @@
 //! `verify`: the audit of an experiment folder.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 
-use crate::engine::{self, Experiment};
-use crate::record::{BugId, Receipt, RungRecord, Status};
+use super::engine_options::Jobs;
+use super::progress::Progress;
+use crate::engine::{self, Experiment, Notice};
+use crate::record::{Receipt, RoundKey, RungRecord, Status};
 use crate::report::Audit;
 use crate::store::Folder;
 use crate::text::{count, neutralise};
@@ -27,6 +31,8 @@ pub struct Args {
     /// First write results.csv again, as is due after reviews were merged in
     #[arg(long)]
     rebuild: bool,
+    #[command(flatten)]
+    jobs: Jobs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -45,44 +51,59 @@ pub fn run(args: Args) -> Result<ExitCode> {
         audit.hashes,
         count(audit.faults.len(), "fault")
     )?;
-    let is_reproduced = !args.revalidate || revalidate(&args.dir)?;
+    let is_reproduced = !args.revalidate || revalidate(&args.dir, args.jobs.get())?;
     Ok(if audit.faults.is_empty() && is_reproduced { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// Whether every patch ran, and came out as its receipt says.
-fn revalidate(dir: &Path) -> Result<bool> {
+fn revalidate(dir: &Path, jobs: Option<usize>) -> Result<bool> {
     let experiment = Experiment::open(dir)?;
-    let (mut run, mut differing, mut failed) = (0, 0, 0);
-    for bug in experiment.folder.bugs_with_receipts()? {
-        eprintln!("{}: revalidating", neutralise(bug.as_str()));
-        let mut lines = Vec::new();
-        let result = revalidate_bug(&experiment, &bug, &mut |receipt, now| {
-            let then = outcome(&receipt.rungs);
-            run += 1;
-            lines.extend((then != now).then(|| format!("{}: was {then}, and is now {now}", receipt.key())));
-        });
-        differing += lines.len();
-        if let Err(error) = result {
-            failed += 1;
-            lines.push(format!("{bug}: could not be revalidated: {error:#}"));
+    let patches = rounds_by_patch(&experiment.folder)?;
+    let progress = Progress::new("patches", || patches.len());
+    let found: Mutex<HashMap<RoundKey, String>> = Mutex::default();
+    let summary = engine::revalidate(&experiment, jobs, &|notice| match notice {
+        Notice::Preparing(bug) => progress.say(&format!("{bug}: revalidating")),
+        Notice::Revalidated { key, rungs } => {
+            found.lock().unwrap_or_else(PoisonError::into_inner).insert(key.clone(), outcome(rungs));
+            progress.advance();
         }
-        lines.iter().try_for_each(|line| writeln!(io::stdout(), "{}", neutralise(line)))?;
+        other => progress.tell(other),
+    })?;
+    drop(progress);
+
+    let found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut run = 0;
+    let mut differing = 0;
+    for rounds in &patches {
+        let Some(now) = rounds.iter().find_map(|(key, _)| found.get(key)) else { continue };
+        run += rounds.len();
+        for (key, then) in rounds.iter().filter(|(_, then)| then != now) {
+            differing += 1;
+            writeln!(io::stdout(), "{}", neutralise(&format!("{key}: was {then}, and is now {now}")))?;
+        }
     }
+    for (bug, error) in &summary.failures {
+        writeln!(io::stdout(), "{}", neutralise(&format!("{bug}: could not be revalidated: {error:#}")))?;
+    }
+
+    let failed = summary.failures.len();
     let failures = if failed > 0 { format!(", and {} with an error", count(failed, "bug")) } else { String::new() };
     writeln!(io::stdout(), "{} revalidated: {differing} with another outcome{failures}", count(run, "round"))?;
     Ok(differing + failed == 0)
 }
 
-/// A patch that several rounds share runs once. `each` gets every round, with its outcome now.
-fn revalidate_bug(experiment: &Experiment, bug: &BugId, each: &mut dyn FnMut(&Receipt, &str)) -> Result<()> {
-    let mut climbed = experiment.folder.receipts(bug)?;
-    climbed.retain(|receipt| !receipt.rungs.is_empty());
-    let mut seen = std::collections::HashSet::new();
-    let distinct: Vec<Receipt> = climbed.iter().filter(|receipt| seen.insert(&receipt.patch_hash)).cloned().collect();
-    engine::revalidate(experiment, bug, &distinct, &mut |first, rungs| {
-        let twins = climbed.iter().filter(|receipt| receipt.patch_hash == first.patch_hash);
-        twins.for_each(|receipt| each(receipt, &outcome(rungs)));
-    })
+/// For each patch that has climbed, the rounds that share it, with their outcomes.
+fn rounds_by_patch(folder: &Folder) -> Result<Vec<Vec<(RoundKey, String)>>> {
+    let mut patches: Vec<Vec<(RoundKey, String)>> = Vec::new();
+    for bug in folder.bugs_with_receipts()? {
+        let mut places = HashMap::new();
+        for receipt in folder.receipts(&bug)?.iter().filter(|receipt: &&Receipt| !receipt.rungs.is_empty()) {
+            let place = *places.entry(receipt.patch_hash.clone()).or_insert(patches.len());
+            patches.resize_with(patches.len().max(place + 1), Vec::new);
+            patches[place].push((receipt.key(), outcome(&receipt.rungs)));
+        }
+    }
+    Ok(patches)
 }
 
 fn outcome(rungs: &[RungRecord]) -> String {

@@ -2,8 +2,11 @@
 //!
 //! [`Context::gather`] is not given the developer's fix. That enters only as a [`FixPlace`].
 
+mod cache;
 mod candidates;
+mod cover;
 mod excerpt;
+mod excused;
 mod fix;
 mod score;
 mod shared;
@@ -13,6 +16,7 @@ mod tracer;
 mod triggers;
 mod values;
 
+pub use excused::ExcusedCoverage;
 pub use fix::FixPlace;
 pub use shared::Shared;
 pub use sources::MethodKey;
@@ -21,25 +25,21 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use crate::failure::TestFailure;
 use crate::patch::Patch;
 use crate::record::{ContextRecord, FaultLocation, MethodChoice, TestId};
-use crate::subject::Checkout;
-use crate::{process, store, text};
+use crate::workspace::Workspace;
+use cache::measured;
 use score::Candidate;
 use sources::Sources;
 use spectrum::Spectrum;
-use tracer::{Passing, Traced, Tracer};
+use tracer::{Traced, Tracer};
 use triggers::Trigger;
 
-/// Raise it whenever the tracer's results change, so that cached ones are not used.
-const TRACER_VERSION: u32 = 1;
 /// So many of the methods that were left are kept on record.
 const LEFT_ON_RECORD: usize = 100;
-/// As [`text::estimate_tokens`] has it.
+/// As [`crate::text::estimate_tokens`] has it.
 const BYTES_PER_TOKEN: usize = 4;
 
 /// All that is known of a bug without its fix. The errors say why a part could not be had.
@@ -55,15 +55,16 @@ pub struct Context {
 
 impl Context {
     /// Runs the tests under coverage, unless the cache has that. `failures` are the triggers' on the buggy version.
-    pub fn gather(checkout: &Checkout, failures: &[TestFailure], trigger_timeout: Duration) -> Result<Self> {
+    pub fn gather(workspace: &mut Workspace, failures: &[TestFailure], trigger_timeout: Duration) -> Result<Self> {
+        let checkout = std::sync::Arc::clone(&workspace.checkout);
         let facts = &checkout.facts;
-        let sources = Sources::new(&checkout.pristine(), &facts.main_dirs, &facts.test_dirs);
+        let sources = Sources::new(checkout.pristine.source(), &facts.project.main_dirs, &facts.project.test_dirs);
         // In the order in which a failure summary names them.
         let ids: Vec<TestId> = facts.triggers.iter().cloned().collect::<BTreeSet<_>>().into_iter().collect();
         let triggers: Vec<Trigger> = ids.iter().map(|id| Trigger::new(id, failures, &sources)).collect();
 
-        let mut tracer = Tracer::new(checkout, trigger_timeout);
-        let traces = cached(checkout, "traces", &ids, || tracer.trace(&ids, failures))?;
+        let mut tracer = Tracer::new(workspace, trigger_timeout);
+        let traces = measured(&mut tracer, "traces", &ids, |tracer| tracer.trace_triggers(&ids, failures))?;
         let found = candidates::Found::new(&triggers, traces.as_deref().unwrap_or_default(), &sources);
         let candidates = score::rank(found, &triggers);
 
@@ -73,15 +74,19 @@ impl Context {
             Ok(traces) => {
                 let failing = spectrum::failing_counts(traces);
                 let lines: Vec<String> = failing.keys().map(|(file, line)| format!("{file}:{line}")).collect();
-                tracer.renew_if_tainted();
-                cached(checkout, "spectrum", &(&ids, &lines), || tracer.cover(&lines))?.map(|passing: Passing| {
-                    dropped.extend(passing.dropped);
-                    Spectrum::new(&failing, &passing.counts, ids.len(), &candidates, &sources)
-                })
+                tracer.renew_if_spoiled();
+                measured(&mut tracer, "spectrum", &(&ids, &lines), |tracer| cover::cover(tracer, &lines))?.map(
+                    |passing| {
+                        dropped.extend(passing.dropped);
+                        Spectrum::new(&failing, &passing.counts, ids.len(), &candidates, &sources)
+                    },
+                )
             }
         };
-        let source_level =
-            ["-source", "--release"].iter().find_map(|option| facts.build.main.option(option)).map(String::from);
+        let source_level = ["-source", "--release"]
+            .iter()
+            .find_map(|option| facts.project.layout.main.option(option))
+            .map(String::from);
         Ok(Self { sources, source_level, triggers, candidates, traces, spectrum, dropped })
     }
 
@@ -168,26 +173,4 @@ impl Context {
             spectrum: self.spectrum.as_ref().map(|spectrum| spectrum.lines.clone()).unwrap_or_default(),
         }
     }
-}
-
-/// The inner error is why coverage cannot be had. It is not cached, as its cause may be mended.
-fn cached<T: Serialize + DeserializeOwned>(
-    checkout: &Checkout,
-    name: &str,
-    inputs: &impl Serialize,
-    measure: impl FnOnce() -> Result<T>,
-) -> Result<Result<T, String>> {
-    let key = text::sha256(serde_json::to_vec(&(TRACER_VERSION, inputs))?);
-    let path = checkout.cache_dir().join(format!("{name}.{key:.12}.json"));
-    if let Ok(Some(known)) = store::read_json(&path) {
-        return Ok(Ok(known));
-    }
-    let measured = measure();
-    // Neither a stop nor a full disk is a fact about the bug.
-    process::check_stop()?;
-    checkout.tools().cache.check_room()?;
-    if let Ok(result) = &measured {
-        store::replace(&path, &serde_json::to_vec(result)?)?;
-    }
-    Ok(measured.map_err(|error| checkout.relative(&format!("{error:#}"))))
 }

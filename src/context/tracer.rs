@@ -1,29 +1,36 @@
-//! Asks the warm JVM what the tests do. `jvm/java/trace/AsmTracer.java` is the other end.
+//! Asks a JVM what the tests do. `jvm/java/trace/AsmTracer.java` is the other end.
 //!
 //! Nothing here sees the developer's fix: every main class is measured, and the tests to run follow
 //! from what the triggers executed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::failure::TestFailure;
-use crate::jvm::{End, Jvm, started_test};
-use crate::process;
+use crate::jvm::{CallValues as Call, Condition, End, Event, Jvm, MethodUse, Request, Threw, TraceLimits};
 use crate::record::TestId;
-use crate::subject::Checkout;
+use crate::text;
+use crate::workspace::Workspace;
 
 /// A trigger that would never end is stopped after this many lines, and so at the same place every time.
 const ENDLESS_LINES: u64 = 5_000_000;
+/// The most that a Java `long` holds.
+const NO_LINE_LIMIT: u64 = u64::MAX >> 1;
 /// Probes slow a test down, so that it gets this many times a trigger's timeout.
 const SLOWDOWN: u32 = 5;
 const TRIGGERS_WITH_VALUES: usize = 2;
 /// What stands for a value that two runs disagree on.
 const VARIES: &str = "<varies>";
 
-/// What one trigger did, run alone. A step is a line of the test that calls main code; they count from 1.
+/// Why a bug has no coverage, however often it is tried. Any other error is transient.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NoCoverage(pub String);
+
+/// What one test did, run alone. A step is a line of the test that calls main code; they count from 1.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Traced {
     pub steps: u32,
@@ -45,207 +52,151 @@ pub struct Usage {
     pub lines: BTreeMap<u32, u32>,
 }
 
-/// The values of one call, from the last step that called its method.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Call {
-    pub file: String,
-    pub name: String,
-    /// The test's `file:line`.
-    pub step: String,
-    /// Which of the step's calls of the method this is, and how many there were.
-    pub number: u32,
-    pub of: Option<u32>,
-    pub last_line: u32,
-    /// `returned`, `threw` or `stopped`; and with what.
-    pub ending: String,
-    pub result: String,
-    pub arguments: Vec<(String, String)>,
-    pub locals: Vec<(String, String)>,
-}
-
-/// How many passing tests ran each line that was asked about.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Passing {
-    pub counts: Vec<u32>,
-    /// The tests that failed or did not end.
-    pub dropped: BTreeSet<TestId>,
+/// A traced run, and how it ended.
+struct TracedRun {
+    traced: Traced,
+    has_started: bool,
+    /// `None` where the JVM ended before the trace was sent.
+    has_failed: Option<bool>,
 }
 
 pub struct Tracer<'a> {
-    checkout: &'a Checkout,
+    pub workspace: &'a mut Workspace,
     trigger_timeout: Duration,
     jvm: Option<Jvm>,
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(checkout: &'a Checkout, trigger_timeout: Duration) -> Self {
-        Self { checkout, trigger_timeout, jvm: None }
+    pub fn new(workspace: &'a mut Workspace, trigger_timeout: Duration) -> Self {
+        Self { workspace, trigger_timeout, jvm: None }
     }
 
     /// One for each trigger, in order. `failures` are theirs without probes; one that hangs or exits has none.
-    pub fn trace(&mut self, triggers: &[TestId], failures: &[TestFailure]) -> Result<Vec<Traced>> {
+    pub fn trace_triggers(&mut self, triggers: &[TestId], failures: &[TestFailure]) -> Result<Vec<Traced>> {
         let mut all = Vec::new();
         for trigger in triggers {
-            let failure = failures.iter().find(|failure| failure.test == *trigger);
-            let is_endless = failure.is_none_or(|failure| {
-                ["OutOfMemoryError", "test timed out after"].iter().any(|sign| failure.trace.contains(sign))
-            });
-            let mut traced = self.run("trace", trigger, is_endless)?;
-            // Values need the trace before them in the same JVM, which a trigger that waits for ever ends.
-            if all.len() < TRIGGERS_WITH_VALUES && self.is_running() {
-                let first = self.run("values", trigger, is_endless)?.calls;
-                if self.is_running() {
-                    traced.calls = agreed(first, &self.run("values", trigger, is_endless)?.calls);
-                }
+            let limits = self.limits(failures.iter().find(|failure| failure.test.without_parameters() == *trigger));
+            let mut traced = self.trace_trigger(trigger, limits)?;
+            if all.len() < TRIGGERS_WITH_VALUES {
+                traced.calls = self.values(trigger, limits)?;
             }
             all.push(traced);
         }
-        ensure!(
-            all.iter().any(|traced| !traced.usages.is_empty()),
-            "the triggers ran no main code that has line numbers"
-        );
+        if all.iter().all(|traced| traced.usages.is_empty()) {
+            bail!(NoCoverage("the triggers ran no main code that has line numbers".into()));
+        }
         Ok(all)
     }
 
-    fn run(&mut self, command: &str, trigger: &TestId, is_endless: bool) -> Result<Traced> {
-        let (lines, millis) =
-            if is_endless { (ENDLESS_LINES, self.trigger_timeout.as_millis()) } else { (u64::MAX >> 1, 0) };
-        let checkout = self.checkout;
-        let (mut traced, mut failed, mut started, mut broken) = (Traced::default(), None, false, None);
-        let request = [command, trigger.as_str(), &lines.to_string(), &millis.to_string()];
-        self.request(&request, &mut |event| match event {
-            [kind, ..] if kind == "start" => started = true,
-            [kind, _, trace] if kind == "fail" && trace.contains("java.lang.VerifyError") => {
-                broken = Some(trace.clone())
-            }
-            [kind, fields @ ..] if kind == "method" => traced.usages.extend(usage(fields)),
-            [kind, fields @ ..] if kind == "call" => traced.calls.extend(call(fields, checkout)),
-            [kind, has_failed, steps] if kind == "traced" => {
-                (failed, traced.steps) = (Some(has_failed == "true"), steps.parse().unwrap_or(0));
-            }
-            _ => {}
-        })?;
-        if let Some(trace) = broken {
-            bail!("the JVM refused an instrumented class: {}", crate::text::clip(&trace, 300));
-        }
-        let failed = failed.with_context(|| format!("{trigger} did not end under coverage"))?;
-        ensure!(started || trigger.method().is_none(), "{trigger} did not start under coverage");
-        ensure!(failed || command == "values", "{trigger} does not fail under coverage");
-        Ok(traced)
-    }
-
-    /// Runs every test but the triggers that can reach one of `lines`, each of which is `file:line`.
-    pub fn cover(&mut self, lines: &[String]) -> Result<Passing> {
-        let mut passing = Passing { counts: vec![0; lines.len()], dropped: BTreeSet::new() };
-        let mut skipped: Vec<String> = self.checkout.facts.triggers.iter().map(TestId::to_string).collect();
-        // A suite runs tests that also run on their own.
-        let mut seen = BTreeSet::new();
-        let mut classes = self.watch(lines)?;
-        classes.retain(|class| !skipped.contains(class));
-        for class in classes {
-            loop {
-                if !self.is_running() {
-                    self.watch(lines)?;
-                }
-                let (mut running, mut failed, mut counted) = (None::<String>, false, Vec::new());
-                let end = self.request(&["cover", &class, &skipped.join("\n")], &mut |event| match event {
-                    [kind, name] if kind == "start" => (running, failed) = (Some(name.clone()), false),
-                    [kind, test, _] if kind == "fail" => {
-                        failed = true;
-                        passing.dropped.insert(TestId::new(test));
-                    }
-                    [kind, hits] if kind == "hits" => {
-                        let Some(name) = running.take().filter(|name| !failed && !seen.contains(name)) else { return };
-                        counted.push(name);
-                        for (count, hit) in passing.counts.iter_mut().zip(hits.bytes()) {
-                            *count += u32::from(hit == b'1');
-                        }
-                    }
-                    _ => {}
-                });
-                seen.extend(counted);
-                match end {
-                    Ok(End::Finished) => break,
-                    Err(error) if !Jvm::died(&error) => return Err(error),
-                    _ => process::check_stop()?,
-                }
-                // A test hung or ended the JVM. The class runs again without it, if it can be named.
-                let culprit =
-                    running.as_deref().and_then(started_test).filter(|test| !skipped.contains(&test.to_string()));
-                passing.dropped.insert(culprit.clone().unwrap_or_else(|| TestId::new(&class)));
-                let Some(culprit) = culprit else { break };
-                skipped.push(culprit.to_string());
-            }
-        }
-        passing.dropped.retain(|test| !self.checkout.facts.triggers.contains(test));
-        Ok(passing)
-    }
-
-    fn watch(&mut self, lines: &[String]) -> Result<Vec<String>> {
-        let mut classes = Vec::new();
-        let request = ["watch", &lines.join("\n"), &self.checkout.facts.test_classes.join("\n")];
-        let end = self.request(&request, &mut |event| match event {
-            [kind, class] if kind == "reaches" => classes.push(class.clone()),
-            _ => {}
-        })?;
-        ensure!(end == End::Finished, "the project's classes could not be read in time");
-        Ok(classes)
+    /// What any test does, whether it fails or not.
+    pub fn trace(&mut self, test: &TestId) -> Result<Traced> {
+        let limits = TraceLimits { lines: NO_LINE_LIMIT, time: self.trigger_timeout };
+        Ok(self.run(&Request::Trace { test, limits }, test)?.traced)
     }
 
     /// The next request starts a new JVM, as it must after a stack overflow or a thread that lives on.
-    pub fn renew_if_tainted(&mut self) {
-        self.jvm.take_if(|jvm| !jvm.is_clean());
+    pub fn renew_if_spoiled(&mut self) {
+        self.jvm.take_if(|jvm| jvm.condition() >= Condition::Spoiled);
     }
 
-    fn is_running(&self) -> bool {
-        self.jvm.as_ref().is_some_and(Jvm::is_alive)
+    pub fn is_running(&self) -> bool {
+        self.jvm.as_ref().is_some_and(|jvm| jvm.condition() != Condition::Dead)
     }
 
-    fn request(&mut self, fields: &[&str], on_event: &mut dyn FnMut(&[String])) -> Result<End> {
-        if let Err(mend) = &self.checkout.tools().jars.asm {
-            bail!("{mend}");
+    pub fn request(&mut self, request: &Request, on_event: &mut dyn FnMut(Event)) -> Result<End> {
+        if let Err(advice) = &self.workspace.checkout.tools().jars.asm {
+            bail!(NoCoverage(advice.clone()));
         }
-        let jvm = match self.jvm.take().filter(Jvm::is_alive) {
-            Some(jvm) => jvm,
-            None => {
-                self.checkout.restore_warm()?;
-                Jvm::start_briefly(self.checkout.tools(), &self.checkout.warm_dir(), &self.checkout.facts.build)?
-            }
+        let running = self.jvm.take().filter(|jvm| jvm.condition() != Condition::Dead);
+        let jvm = running.map_or_else(|| self.workspace.lend_jvm(), Ok)?;
+        self.jvm.insert(jvm).request(request, self.trigger_timeout * SLOWDOWN, on_event).map_err(classify)
+    }
+
+    fn limits(&self, failure: Option<&TestFailure>) -> TraceLimits {
+        let signs = ["OutOfMemoryError", "test timed out after"];
+        if failure.is_none_or(|failure| signs.iter().any(|sign| failure.trace.contains(sign))) {
+            TraceLimits { lines: ENDLESS_LINES, time: self.trigger_timeout }
+        } else {
+            TraceLimits { lines: NO_LINE_LIMIT, time: Duration::ZERO }
+        }
+    }
+
+    fn trace_trigger(&mut self, test: &TestId, limits: TraceLimits) -> Result<Traced> {
+        let mut run = self.run(&Request::Trace { test, limits }, test)?;
+        if run.has_failed == Some(false) {
+            // It may be flaky.
+            self.jvm = None;
+            run = self.run(&Request::Trace { test, limits }, test)?;
+        }
+        let lack = match run.has_failed {
+            None => "did not end",
+            _ if !run.has_started && test.method().is_some() => "did not start",
+            Some(false) => "does not fail",
+            Some(true) => return Ok(run.traced),
         };
-        self.jvm.insert(jvm).request(fields, self.trigger_timeout * SLOWDOWN, on_event)
+        bail!(NoCoverage(format!("{test} {lack} under coverage")))
+    }
+
+    /// Values need the trace before them in the same JVM, which a trigger that waits for ever ends.
+    fn values(&mut self, test: &TestId, limits: TraceLimits) -> Result<Vec<Call>> {
+        let mut runs = Vec::new();
+        while runs.len() < 2 && self.is_running() {
+            runs.push(self.run(&Request::Values { test, limits }, test)?.traced.calls);
+        }
+        Ok(<[_; 2]>::try_from(runs).map(|[first, second]| agreed(first, &second)).unwrap_or_default())
+    }
+
+    fn run(&mut self, request: &Request, test: &TestId) -> Result<TracedRun> {
+        let mut run = TracedRun { traced: Traced::default(), has_started: false, has_failed: None };
+        let mut refusal = None;
+        let end = self.request(request, &mut |event| match event {
+            Event::Started { .. } => run.has_started = true,
+            Event::Failed { trace, .. } if trace.contains("java.lang.VerifyError") => refusal = Some(trace),
+            Event::Method(used) => run.traced.usages.push(used.into()),
+            Event::Call(call) => run.traced.calls.push(call),
+            Event::Traced { failed, steps } => {
+                run.has_failed = Some(failed);
+                run.traced.steps = steps;
+            }
+            _ => {}
+        })?;
+        if let Some(trace) = refusal {
+            bail!(NoCoverage(format!("the JVM refused an instrumented class: {}", text::clip(&trace, 300))));
+        }
+        if end == End::TimedOut {
+            bail!("{test} did not end in time under coverage. If that recurs, raise `min_timeout`");
+        }
+        for value in run.traced.calls.iter_mut().flat_map(values_of) {
+            *value = self.workspace.relative(value);
+        }
+        Ok(run)
     }
 }
 
-fn usage(fields: &[String]) -> Option<Usage> {
-    let [file, depth, last_step, last_tick, ran] = fields else { return None };
-    let mut lines = BTreeMap::new();
-    for (line, step) in ran.split(' ').filter_map(|pair| pair.split_once(':')) {
-        // Where only part of a line is new, the line is.
-        let first = lines.entry(line.parse().ok()?).or_insert(0);
-        *first = step.parse::<u32>().ok()?.max(*first);
+impl From<MethodUse> for Usage {
+    fn from(used: MethodUse) -> Self {
+        let mut lines = BTreeMap::new();
+        for (line, step) in used.lines {
+            // Where only part of a line is new, the line is.
+            let first = lines.entry(line).or_insert(0);
+            *first = step.max(*first);
+        }
+        Self { file: used.file, depth: used.depth, last_step: used.last_step, last_tick: used.last_tick, lines }
     }
-    let (depth, last_step, last_tick) = (depth.parse().ok()?, last_step.parse().ok()?, last_tick.parse().ok()?);
-    Some(Usage { file: file.clone(), depth, last_step, last_tick, lines })
 }
 
-fn call(fields: &[String], checkout: &Checkout) -> Option<Call> {
-    let [file, name, step, number, of, last_line, ending, result, variables @ ..] = fields else { return None };
-    let named = |kind: &str| {
-        let of_kind = variables.chunks_exact(3).filter(|variable| variable[0] == kind);
-        of_kind.map(|variable| (variable[1].clone(), checkout.relative(&variable[2]))).collect()
-    };
-    Some(Call {
-        file: file.clone(),
-        name: name.clone(),
-        step: step.clone(),
-        number: number.parse().ok()?,
-        of: of.parse().ok(),
-        last_line: last_line.parse().ok()?,
-        ending: ending.clone(),
-        result: checkout.relative(result),
-        arguments: named("argument"),
-        locals: named("local"),
-    })
+/// What our own Java code throws at a class, it throws every time, unless the memory or the disk is to blame.
+fn classify(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(Threw(trace)) if !trace.contains("OutOfMemoryError") && !trace.contains("IOException") => {
+            NoCoverage(error.to_string()).into()
+        }
+        _ => error,
+    }
+}
+
+fn values_of(call: &mut Call) -> impl Iterator<Item = &mut String> {
+    call.arguments.iter_mut().chain(&mut call.locals).map(|(_, value)| value).chain([&mut call.result])
 }
 
 /// What two runs agree on. Clocks, random numbers and identity hashes do not pass this.
@@ -262,8 +213,10 @@ fn agreed(first: Vec<Call>, second: &[Call]) -> Vec<Call> {
                 && shape(other) == shape(&call)
         })?;
         let theirs = twin.arguments.iter().chain(&twin.locals).map(|(_, value)| value).chain([&twin.result]);
-        let ours = call.arguments.iter_mut().chain(&mut call.locals).map(|(_, value)| value).chain([&mut call.result]);
-        ours.zip(theirs).filter(|(ours, theirs)| ours != theirs).for_each(|(ours, _)| *ours = VARIES.into());
+        values_of(&mut call)
+            .zip(theirs)
+            .filter(|(ours, theirs)| ours != theirs)
+            .for_each(|(ours, _)| *ours = VARIES.into());
         Some((call, overflowed))
     };
     let calls: Vec<(Call, bool)> = first.into_iter().filter_map(agree).collect();

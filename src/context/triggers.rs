@@ -28,7 +28,7 @@ impl Trigger {
     pub fn new(id: &TestId, failures: &[TestFailure], sources: &Sources) -> Self {
         let trace = failures
             .iter()
-            .find(|failure| failure.test == *id)
+            .find(|failure| failure.test.without_parameters() == *id)
             .map(|failure| parse_trace(&failure.trace))
             .unwrap_or_default();
         let mut frames = Vec::new();

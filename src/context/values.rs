@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::sources::{MethodKey, Sources};
-use super::tracer::{Call, Traced};
+use super::tracer::Traced;
 use super::triggers::Trigger;
 use crate::java::simple_name;
+use crate::jvm::CallValues as Call;
 use crate::text::clip;
 
 const METHODS: usize = 15;

@@ -33,7 +33,8 @@ impl Experiment {
         let dir = folder.root();
         let settings = config::load(dir)?;
         let catalog = Subject::catalog(&settings, dir)?;
-        let (templates, bugs) = (prompt::templates(&settings, dir)?, config::manifest(dir, &catalog)?);
+        let templates = prompt::templates(&settings, dir)?;
+        let bugs = config::manifest(dir, &catalog)?;
         Ok((Plan { format: FORMAT, settings, templates, bugs }, catalog))
     }
 
@@ -56,6 +57,17 @@ impl Experiment {
             config::check_resume(&old, &new, &arms)?;
         }
         folder.write_json(paths::PLAN, &new)
+    }
+
+    /// Has `settings.json` list the manifest as it is now, for a bug that was added since the engine started.
+    pub fn record_added_bug(&self, bug: &BugId) -> Result<()> {
+        self.find_bug(bug.as_str())?;
+        let bugs = config::manifest(self.folder.root(), &self.catalog)?;
+        let _lock = self.folder.lock("plan")?;
+        match self.folder.plan()? {
+            Some(plan) if plan.bugs != bugs => self.folder.write_json(paths::PLAN, &Plan { bugs, ..plan }),
+            _ => Ok(()),
+        }
     }
 
     fn arms_with_replies(&self, plan: &Plan) -> Result<Vec<String>> {

@@ -1,21 +1,38 @@
 //! The engine: it takes bugs through their trials, and leaves a receipt for every round.
+//!
+//! The dispatcher decides what to start, the executor starts it on a thread, and the worker does it.
 
-mod bug_task;
+mod active_bug;
+mod attempt;
 mod calls;
+mod commands;
+mod context;
 mod dispatcher;
+mod executor;
 mod experiment;
-mod judge;
-mod one_off;
-mod open_bug;
-mod progress;
+mod heartbeat;
+mod job;
+mod jobs_default;
+mod lanes;
+mod notice;
+mod prepare;
 mod prompter;
-mod pulse;
-mod shift;
+mod publish;
+mod receipt;
+mod results;
+mod reuse;
+mod role;
+mod round;
+mod solver;
 pub mod survey;
-mod trial;
+mod switches;
+mod worker;
 
 pub use calls::worst_case;
-pub use dispatcher::{Ending, RunOptions, check, default_jobs, run};
+pub use commands::{RunOptions, check, controls, first_prompt, revalidate, run, submit};
+pub use dispatcher::Ending;
+pub use executor::Summary;
 pub use experiment::Experiment;
-pub use one_off::{Submission, controls, prompt_for, revalidate, submit};
-pub use shift::{Note, Shift};
+pub use job::GivenPatch;
+pub use notice::Notice;
+pub use role::Batch;

@@ -1,13 +1,11 @@
 //! Each arm's prompts for one bug. The developer's fix meets the context here, and nowhere else.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
 use anyhow::{Context as _, Result, anyhow};
 
 use crate::config::{Guidance, Plan, PromptSettings};
 use crate::context::{Context, FixPlace, MethodKey, Shared};
-use crate::failure::TestFailure;
 use crate::prompt::progress::{progress, symptoms};
 use crate::prompt::{self, Disclosure, Ingredients, Prompt, advice::advice};
 use crate::record::{FaultLocation, Receipt};
@@ -34,21 +32,8 @@ struct Arm {
 }
 
 impl Prompter {
-    /// Gathers the context, and puts it on record in the folder.
-    pub fn prepare(
-        plan: &Plan,
-        folder: &Folder,
-        checkout: &Checkout,
-        oracle: &Oracle,
-        trigger_failures: &[TestFailure],
-        failure_summary: &str,
-        trigger_timeout: Duration,
-    ) -> Result<Self> {
-        let context = Context::gather(checkout, trigger_failures, trigger_timeout)?;
-        Self::from_context(plan, folder, checkout, oracle, &context, failure_summary)
-    }
-
-    pub(super) fn from_context(
+    /// Also puts the context on record in the folder.
+    pub fn new(
         plan: &Plan,
         folder: &Folder,
         checkout: &Checkout,
@@ -73,7 +58,7 @@ impl Prompter {
         for file in files.collect::<BTreeSet<_>>() {
             let original = paths::original(&checkout.bug, file);
             if !folder.path(&original).exists() {
-                folder.write(&original, &std::fs::read(checkout.pristine().join(file))?)?;
+                folder.write(&original, &checkout.original(file)?)?;
             }
         }
         folder.write_json(&paths::context(&checkout.bug), &record)?;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -16,6 +17,7 @@ use crate::patch::Patch;
 use crate::record::{BugId, FORMAT};
 use crate::store::{self, Folder};
 use crate::subject::{Checkout, Subject};
+use crate::workspace::Workspace;
 use crate::{prompt, text};
 
 #[derive(Serialize)]
@@ -39,21 +41,26 @@ struct ArmSurvey {
 
 /// With `only_build`, it checks the bug out, runs its triggers and gives no survey.
 pub fn survey(dir: &Path, bug: &str, only_build: bool) -> Result<Option<Survey>> {
-    let (folder, settings) = (Folder::open(dir)?, config::load(dir)?);
+    let folder = Folder::open(dir)?;
+    let settings = config::load(dir)?;
     let bug = config::find_bug(bug, &Subject::catalog(&settings, dir)?)?;
     let plan =
         Plan { format: FORMAT, templates: prompt::templates(&settings, dir)?, bugs: vec![bug.clone()], settings };
-    let (checkout, oracle) = Subject::open(&plan.settings, dir)?.checkout(&bug)?;
+    let (checkout, oracle) = Checkout::open(&Subject::open(&plan.settings, dir)?, &bug, &mut || ())?;
+    let checkout = Arc::new(checkout);
+    let mut workspace = Workspace::new(Arc::clone(&checkout))?;
+
     let timeout = Duration::from_secs_f64(plan.settings.validation.min_timeout);
-    let (failures, summary) = run_triggers(&checkout, timeout)?;
+    let (failures, summary) = run_triggers(&mut workspace, timeout)?;
     if only_build {
         return Ok(None);
     }
-    let context = Context::gather(&checkout, &failures, timeout)?;
-    let prompter = Prompter::from_context(&plan, &folder, &checkout, &oracle, &context, &summary)?;
+    let context = Context::gather(&mut workspace, &failures, timeout)?;
+    let prompter = Prompter::new(&plan, &folder, &checkout, &oracle, &context, &summary)?;
     let arm = |name: &String| {
         let prompt = prompter.first(name).map(|prompt| prompt.text).unwrap_or_default();
-        let (unavailable, changed_shown) = (prompter.unavailable(name), prompter.changed_shown(name));
+        let unavailable = prompter.unavailable(name);
+        let changed_shown = prompter.changed_shown(name);
         (name.clone(), ArmSurvey { unavailable, changed_shown, tokens: text::estimate_tokens(&prompt), prompt })
     };
     Ok(Some(Survey {
@@ -66,14 +73,15 @@ pub fn survey(dir: &Path, bug: &str, only_build: bool) -> Result<Option<Survey>>
 }
 
 /// The triggers' failures on the buggy version, and their summary.
-fn run_triggers(checkout: &Checkout, timeout: Duration) -> Result<(Vec<TestFailure>, String)> {
-    let path = checkout.cache_dir().join("survey.json");
+fn run_triggers(workspace: &mut Workspace, timeout: Duration) -> Result<(Vec<TestFailure>, String)> {
+    let checkout = Arc::clone(&workspace.checkout);
+    let path = checkout.results_dir().join("survey.json");
     if let Ok(Some(known)) = store::read_json(&path) {
         return Ok(known);
     }
     let triggers = &checkout.facts.triggers;
-    let mut run = checkout.start_jvm()?.test(&Target::group(triggers), &[], timeout, &mut |_| ())?;
-    run.failures.iter_mut().for_each(|failure| failure.trace = checkout.relative(&failure.trace));
+    let mut run = workspace.lend_jvm()?.test(&Target::group(triggers), &[], timeout, &mut |_| ())?;
+    run.failures.iter_mut().for_each(|failure| failure.trace = workspace.relative(&failure.trace));
     let failure = match run.end {
         End::Finished => Failure::Triggers { failures: run.failures.clone(), total: triggers.len() },
         End::TimedOut => Failure::Timeout { regression: false, test: run.started.pop() },

@@ -55,7 +55,7 @@ impl Cache {
         self.root.join("results").join(key)
     }
 
-    /// Whoever holds it may use both folders of that key.
+    /// Whoever uses a key's folders shares the lock of that name. They are removed only under the whole lock.
     pub fn lock_path(&self, key: &str) -> PathBuf {
         self.root.join("locks").join(key)
     }

@@ -57,7 +57,7 @@ impl Jdk {
         let Some(home) = javac.ancestors().nth(2) else { return Ok(None) };
         let mut java = Command::new(home.join("bin/java"));
         java.env_clear().args(["-Xmx32m", "-version"]);
-        let said = process::run(java, Duration::from_secs(120), &mut || ())?.stderr;
+        let said = process::run(java, Duration::from_secs(120))?.stderr;
         Ok(parse_version(&said).map(|(version, major)| Self { home: home.to_owned(), version, major }))
     }
 

@@ -1,56 +1,51 @@
-//! Talking to a warm JVM. `java/host/Server.java` is the other end.
+//! Talking to a JVM that compiles and tests. `java/host/Server.java` is the other end.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{ChildStdin, Stdio};
+use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use serde::{Deserialize, Serialize};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::Toolchain;
+use super::event::Event;
+use super::layout::Layout;
+use super::request::Request;
+use super::toolchain::Toolchain;
 use crate::process::{self, Capture, Child, Deadline, TICK};
+use crate::text;
 
 /// With fewer sources than this, optimising javac and JUnit costs more than it ever saves.
 const SMALL_PROJECT: usize = 25;
 
-/// How a project is built and tested. Paths inside the checkout are relative to it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Build {
-    pub main: Javac,
-    pub test: Javac,
-    pub test_classpath: Vec<String>,
-}
-
-/// One call of javac.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Javac {
-    pub output: String,
-    /// All but the paths.
-    pub options: Vec<String>,
-    pub classpath: Vec<String>,
-    pub files: Vec<String>,
-}
-
-impl Javac {
-    pub fn option(&self, name: &str) -> Option<&str> {
-        self.options.iter().skip_while(|option| *option != name).nth(1).map(String::as_str)
-    }
-
-    fn fields(&self) -> [String; 4] {
-        [self.output.clone(), self.options.join("\n"), self.classpath.join("\n"), self.files.join("\n")]
-    }
+/// How long a JVM is going to work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tuning {
+    /// Too briefly for the optimising compiler to pay off.
+    Brief,
+    Lasting,
 }
 
 /// How a request ended. After any but `Finished`, the JVM is of no more use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum End {
+    #[default]
     Finished,
     TimedOut,
     /// The code under test ended the JVM.
     Exited,
+}
+
+/// What the code that a JVM has run may have done to it, from the least to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Condition {
+    Sound,
+    /// It may have left something in the JDK, though nothing was seen.
+    Suspect,
+    /// It has left something there.
+    Spoiled,
+    Dead,
 }
 
 /// The JVM died, and did not say why.
@@ -58,38 +53,52 @@ pub enum End {
 #[error("the JVM died: {0}")]
 pub struct Died(String);
 
+/// patchdeck's own Java code threw this.
+#[derive(Debug, thiserror::Error)]
+#[error("the warm JVM failed: {0}")]
+pub struct Threw(pub String);
+
 pub struct Jvm {
     child: Child,
     input: ChildStdin,
     lines: Receiver<String>,
+    /// Starts each event, so that nothing a test prints is taken for one.
     mark: String,
-    spent: bool,
-    tainted: bool,
-    /// How much of its limit the last finished request used.
-    pub(super) charged: Duration,
+    condition: Condition,
+    charged: Duration,
 }
 
 impl Jvm {
-    /// Starts a JVM in `checkout`, which holds a built project.
-    pub fn start(tools: &Toolchain, checkout: &Path, build: &Build) -> Result<Self> {
-        Self::launch(tools, checkout, build, build.main.files.len() + build.test.files.len() < SMALL_PROJECT)
-    }
-
-    /// A JVM for coverage. It runs each test once, in a new class loader, so optimising would be wasted.
-    pub fn start_briefly(tools: &Toolchain, checkout: &Path, build: &Build) -> Result<Self> {
-        Self::launch(tools, checkout, build, true)
-    }
-
-    fn launch(tools: &Toolchain, checkout: &Path, build: &Build, is_brief: bool) -> Result<Self> {
+    /// Starts a JVM in `tree`, which holds a built project.
+    pub fn start(tools: &Toolchain, tree: &Path, layout: &Layout, tuning: Tuning) -> Result<Self> {
         let classes = tools.classes()?;
-        let mut command = tools.command(&tools.jdk.tool("java"), checkout, &[]);
-        command.args(tools.java_options(checkout)).args(["-XX:+UseSerialGC", "-XX:MetaspaceSize=96m"]);
-        // Room for several patches between collections.
-        command.arg(format!("-Xms{}m", tools.validation.heap_mib().min(256)));
-        if is_brief {
-            command.args(Toolchain::QUICK_START);
-        }
+        let mut command = java_command(tools, tree, layout, tuning);
         command.arg("-cp").arg(classes.join("host")).arg("patchdeck.Server");
+        let mut jvm = Self::spawn(command)?;
+
+        let loader_path = |package: &str, jars: &[PathBuf]| -> Vec<String> {
+            [&[classes.join(package)], jars].concat().iter().map(|entry| entry.display().to_string()).collect()
+        };
+        let test_path: Vec<_> =
+            layout.test_classpath.iter().map(|entry| tree.join(entry).display().to_string()).collect();
+        let setup = Request::Setup {
+            mark: &jvm.mark.clone(),
+            layout,
+            test_path: &test_path,
+            junit: &loader_path("junit", &tools.jars.junit),
+            tracer: &loader_path("trace", tools.jars.asm.as_deref().unwrap_or_default()),
+        };
+        // This is no `Died`, since no code under test has run.
+        let end = jvm.request(&setup, tools.setup_timeout(), &mut |_| ()).map_err(|error| match error.downcast() {
+            Ok(Died(said)) => anyhow!("the JVM did not start: {said}"),
+            Err(other) => other,
+        })?;
+        ensure!(end == End::Finished, "the JVM did not start in time");
+        Ok(jvm)
+    }
+
+    fn spawn(mut command: Command) -> Result<Self> {
+        tracing::debug!(?command, "starting a JVM");
         let (output, writer) = std::io::pipe()?;
         command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer);
         let mut child = process::spawn(command)?;
@@ -97,86 +106,48 @@ impl Jvm {
         let (sender, lines) = mpsc::sync_channel(16);
         thread::spawn(move || process::read_lines(output, |line| sender.send(line).is_ok()));
         let mark = format!("{:016x}", fastrand::u64(..));
-        let mut jvm =
-            Self { child, input, lines, mark: mark.clone(), spent: false, tainted: false, charged: Duration::ZERO };
-
-        let path = |package: &str, jars: &[PathBuf]| {
-            let entries = [&[classes.join(package)], jars].concat();
-            entries.iter().map(|entry| entry.to_string_lossy()).collect::<Vec<_>>().join("\n")
-        };
-        let test_path: Vec<_> =
-            build.test_classpath.iter().map(|entry| checkout.join(entry).display().to_string()).collect();
-        let mut setup = vec!["setup".to_owned(), mark];
-        setup.extend(build.main.fields().into_iter().chain(build.test.fields()));
-        setup.extend([test_path.join("\n"), path("junit", &tools.jars.junit)]);
-        setup.push(path("trace", tools.jars.asm.as_deref().unwrap_or_default()));
-        // Not a `Died`: no code under test has run.
-        let started = jvm.request(&setup, tools.setup_timeout(), &mut |_| ());
-        let end = started.map_err(|error| match error.downcast::<Died>() {
-            Ok(Died(said)) => anyhow::anyhow!("the JVM did not start: {said}"),
-            Err(other) => other,
-        })?;
-        ensure!(end == End::Finished, "the JVM did not start in time");
-        Ok(jvm)
+        Ok(Self { child, input, lines, mark, condition: Condition::Sound, charged: Duration::ZERO })
     }
 
-    /// Whether it can take another request.
-    pub fn is_alive(&self) -> bool {
-        !self.spent
+    pub fn condition(&self) -> Condition {
+        self.condition
     }
 
-    /// Whether it is as good as new for another patch.
-    pub fn is_clean(&self) -> bool {
-        !self.spent && !self.tainted
+    /// How much of its limit the last finished request used.
+    pub fn charged(&self) -> Duration {
+        self.charged
     }
 
-    /// Sends a request, and hands over its events. Whatever else the JVM prints is a `log` event.
-    pub fn request(
-        &mut self,
-        fields: &[impl AsRef<str>],
-        limit: Duration,
-        on_event: &mut dyn FnMut(&[String]),
-    ) -> Result<End> {
+    /// Sends a request, and hands over its events. Whatever else the JVM prints is a `Log`.
+    pub fn request(&mut self, request: &Request, limit: Duration, on_event: &mut dyn FnMut(Event)) -> Result<End> {
         process::check_stop()?;
-        ensure!(!self.spent, "the JVM was asked for more after its end");
-        self.spent = true;
-        let line = fields.iter().map(|field| escape(field.as_ref())).collect::<Vec<_>>().join("\t") + "\n";
-        // A failed write means a dead JVM, which the reading below finds and explains.
-        let _ = self.input.write_all(line.as_bytes());
-        let mut deadline = Deadline::new(limit, self.child.group());
+        ensure!(self.condition != Condition::Dead, "the JVM was asked for more after its end");
+        // A failed write means a dead JVM, which the reading finds and explains.
+        let _ = self.input.write_all(request.line().as_bytes());
+        let end = self.read_answer(limit, on_event);
+        if !matches!(end, Ok(End::Finished)) {
+            self.condition = Condition::Dead;
+        }
+        end
+    }
+
+    fn read_answer(&mut self, limit: Duration, on_event: &mut dyn FnMut(Event)) -> Result<End> {
+        let mut deadline = Deadline::new(limit, self.child.inner.id());
         let mut stray = Capture::default();
         loop {
             match self.lines.recv_timeout(TICK) {
                 Ok(line) => {
-                    let (printed, event) = line.split_once(&self.mark).unwrap_or((&line, ""));
-                    if !printed.is_empty() {
-                        stray.push(printed);
-                        on_event(&["log".to_owned(), printed.to_owned()]);
-                    }
-                    let event: Vec<String> = event.split('\t').skip(1).map(unescape).collect();
-                    match event.first().map(String::as_str) {
-                        None => {}
-                        Some("done") => {
-                            (self.spent, self.charged) = (false, deadline.charged());
-                            return Ok(End::Finished);
-                        }
-                        Some("exit") => return Ok(End::Exited),
-                        Some("retire") => self.tainted = true,
-                        Some("error") => {
-                            bail!("the warm JVM failed: {}", crate::text::clip(&event[1..].concat(), 2000))
-                        }
-                        Some(_) => on_event(&event),
+                    if let Some(end) = self.read_line(&line, &mut stray, on_event)? {
+                        self.charged = deadline.charged();
+                        return Ok(end);
                     }
                 }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => {
                     process::check_stop()?;
                     let said = stray.finish();
-                    bail!(Died(if said.is_empty() {
-                        "it said nothing".into()
-                    } else {
-                        crate::text::clip(said.trim(), 500).into()
-                    }));
+                    let said = if said.is_empty() { "it said nothing" } else { said.trim() };
+                    bail!(Died(text::clip(said, 500).into()));
                 }
             }
             if deadline.tick() {
@@ -188,38 +159,43 @@ impl Jvm {
         }
     }
 
-    /// Whether an error of [`Self::request`] is the JVM's unexplained death.
-    pub fn died(error: &anyhow::Error) -> bool {
-        error.is::<Died>()
+    /// How the request ended, if this line says so.
+    fn read_line(&mut self, line: &str, stray: &mut Capture, on_event: &mut dyn FnMut(Event)) -> Result<Option<End>> {
+        let (printed, event) = line.split_once(&self.mark).unwrap_or((line, ""));
+        if !printed.is_empty() {
+            stray.push(printed);
+            on_event(Event::Log { text: printed.to_owned() });
+        }
+        if event.is_empty() {
+            return Ok(None);
+        }
+        match serde_json::from_str(event).context("the JVM sent a garbled event")? {
+            Event::Done => return Ok(Some(End::Finished)),
+            Event::Exit => return Ok(Some(End::Exited)),
+            Event::Error { trace } => bail!(Threw(text::clip(&trace, 2000).into())),
+            Event::Suspect => self.condition = self.condition.max(Condition::Suspect),
+            Event::Spoiled => self.condition = Condition::Spoiled,
+            other => on_event(other),
+        }
+        Ok(None)
     }
 }
 
-fn escape(field: &str) -> String {
-    field.replace('\\', "\\\\").replace('\t', "\\t").replace('\n', "\\n").replace('\r', "\\r")
-}
-
-fn unescape(field: &str) -> String {
-    let mut text = String::with_capacity(field.len());
-    let mut chars = field.chars();
-    while let Some(c) = chars.next() {
-        text.push(match (c == '\\').then(|| chars.next()).flatten() {
-            Some('t') => '\t',
-            Some('n') => '\n',
-            Some('r') => '\r',
-            _ => c,
-        });
+fn java_command(tools: &Toolchain, tree: &Path, layout: &Layout, tuning: Tuning) -> Command {
+    let mut command = tools.command(&tools.jdk.tool("java"), tree, &[]);
+    command.args(tools.java_options(tree)).arg("-XX:MetaspaceSize=96m");
+    // The project's own options may set another heap, or choose a collector.
+    let sets = |part: &str| layout.jvm_options.iter().any(|option| option.contains(part));
+    if !sets("-Xmx") {
+        // Room for several patches between collections.
+        command.arg(format!("-Xms{}m", tools.validation.heap_mib().min(256)));
     }
-    text
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn escaping_is_undone_exactly() {
-        let field = "a\\n\tb\r\n\\";
-        assert!(!escape(field).contains(['\t', '\n', '\r']));
-        assert_eq!(unescape(&escape(field)), field);
+    if !sets("GC") {
+        command.arg("-XX:+UseSerialGC");
     }
+    if tuning == Tuning::Brief || layout.main.files.len() + layout.test.files.len() < SMALL_PROJECT {
+        command.arg("-XX:TieredStopAtLevel=1");
+    }
+    command.args(&layout.jvm_options);
+    command
 }

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{End, Jvm};
+use super::event::Event;
+use super::request::Request;
+use super::server::{End, Jvm};
 use crate::failure::TestFailure;
 use crate::process::Capture;
 use crate::record::TestId;
@@ -48,10 +50,13 @@ impl fmt::Display for Target {
     }
 }
 
-#[derive(Clone, Debug)]
+/// A test case is named `Class::method[parameters]`, as far as its runner tells.
+#[derive(Clone, Debug, Default)]
 pub struct TestRun {
-    /// In order. A parameterised test is here once for each of its cases.
+    /// In order.
     pub started: Vec<TestId>,
+    /// The cases that an assumption aborted. Where the runner only counts them, each is named by its class.
+    pub skipped: Vec<TestId>,
     pub failures: Vec<TestFailure>,
     pub end: End,
     /// What the tests and their runner printed.
@@ -60,24 +65,16 @@ pub struct TestRun {
     pub charged: Duration,
 }
 
-impl Default for TestRun {
-    fn default() -> Self {
-        Self {
-            started: Vec::new(),
-            failures: Vec::new(),
-            end: End::Finished,
-            log: String::new(),
-            charged: Duration::ZERO,
-        }
+impl TestRun {
+    /// Adds the run that came after this one. Each had a limit of its own.
+    pub fn append(&mut self, later: Self) {
+        self.started.extend(later.started);
+        self.skipped.extend(later.skipped);
+        self.failures.extend(later.failures);
+        self.end = later.end;
+        self.log += &later.log;
+        self.charged = self.charged.max(later.charged);
     }
-}
-
-/// Reads JUnit's `method(Class)` and `method[parameters](Class)`. Other names vary from run to run.
-pub fn started_test(name: &str) -> Option<TestId> {
-    let (method, class) = name.trim_end().strip_suffix(')')?.rsplit_once('(')?;
-    let method = method.split('[').next()?;
-    let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_$.".contains(c));
-    (is_name(method) && is_name(class)).then(|| TestId::new(format!("{class}::{method}")))
 }
 
 impl Jvm {
@@ -90,38 +87,25 @@ impl Jvm {
         progress: &mut dyn FnMut(u32),
     ) -> Result<TestRun> {
         let targets: Vec<String> = targets.iter().map(Target::to_string).collect();
-        let skipped: Vec<&str> = skipped.iter().map(TestId::as_str).collect();
         let mut run = TestRun::default();
         let mut log = Capture::default();
-        let (mut ended, mut trace_bytes) = (0, 0);
-        let request = ["test".to_owned(), targets.join("\n"), skipped.join("\n")];
-        let end = self.request(&request, limit, &mut |event| match event {
-            [kind, name] if kind == "start" => run.started.extend(started_test(name)),
-            [kind, _] if kind == "end" => {
+        let mut ended = 0;
+        let mut trace_bytes = 0;
+        let end = self.request(&Request::Test { targets: &targets, skipped }, limit, &mut |event| match event {
+            Event::Started { test, .. } => run.started.extend(test),
+            Event::Skipped { test } => run.skipped.push(test),
+            Event::Failed { test, trace } => {
+                trace_bytes += trace.len();
+                let trace = if trace_bytes > TRACES_LIMIT { crate::text::clip(&trace, 500).into() } else { trace };
+                run.failures.push(TestFailure { test, trace });
+            }
+            Event::Ended => {
                 ended += 1;
                 progress(ended);
             }
-            [kind, text] if kind == "log" => log.push(text.trim_end_matches('\n')),
-            [kind, test, trace] if kind == "fail" => {
-                trace_bytes += trace.len();
-                let kept = if trace_bytes > TRACES_LIMIT { 500 } else { usize::MAX };
-                run.failures
-                    .push(TestFailure { test: TestId::new(test), trace: crate::text::clip(trace, kept).into() });
-            }
+            Event::Log { text } => log.push(text.trim_end_matches('\n')),
             _ => {}
         })?;
-        Ok(TestRun { end, log: log.finish(), charged: self.charged, ..run })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn started_tests_lose_their_parameters() {
-        assert_eq!(started_test("adds[0: f(1)](a.B$C)"), Some(TestId::new("a.B$C::adds")));
-        assert_eq!(started_test("adds(a.B)"), Some(TestId::new("a.B::adds")));
-        assert_eq!(started_test("case 7 at 12:00 (fast)"), None);
+        Ok(TestRun { end, log: log.finish(), charged: self.charged(), ..run })
     }
 }

@@ -7,9 +7,11 @@ use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, File, include_dir};
 
-use super::{Cache, Jars, Jdk};
+use super::cache::Cache;
+use super::jars::Jars;
+use super::jdk::Jdk;
 use crate::config::ValidationSettings;
 use crate::store::Lock;
 use crate::{process, text};
@@ -19,7 +21,7 @@ static SOURCES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/jvm/java");
 /// Defects4J forces this one, so every runner uses it.
 pub const TIME_ZONE: &str = "America/Los_Angeles";
 
-/// All that a child inherits. Keys, Java options and Defects4J's own variables stay out.
+/// All that a child inherits. Keys and Java options stay out, and a build or a test gets another home.
 const INHERITED: [&str; 6] = ["HOME", "USER", "LOGNAME", "PERL5LIB", "LD_LIBRARY_PATH", "XDG_RUNTIME_DIR"];
 
 #[derive(Debug)]
@@ -33,8 +35,9 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    /// In each checkout, the JVMs' temporary folder: what tests leave there goes with the patch.
-    pub const TEMPORARY: &str = ".patchdeck-tmp";
+    /// The temporary folder and the home of each build and test. They lie in its tree, and are emptied with it.
+    const TEMPORARY: &str = ".patchdeck-tmp";
+    const HOME: &str = ".patchdeck-home";
 
     /// For a JVM that ends before the optimising compiler would pay off.
     pub const QUICK_START: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
@@ -48,11 +51,22 @@ impl Toolchain {
         Ok(Self { jdk, jars, cache: Cache::open()?, validation: validation.clone(), locale })
     }
 
-    /// Differs whenever a cached build or outcome might.
-    pub fn fingerprint(&self) -> String {
-        let Self { jdk, jars, cache, validation, locale } = self;
-        let ValidationSettings { heap, wrap, .. } = validation;
-        format!("{} {jdk:?} {:?} {cache:?} {heap} {wrap:?} {locale}", env!("CARGO_PKG_VERSION"), jars.junit)
+    /// All of the toolchain that a build or an outcome depends on. It says nothing of where things are installed.
+    pub fn identity(&self) -> String {
+        let junit: Vec<_> = self.jars.junit.iter().map(|jar| fs::read(jar).ok().map(text::sha256)).collect();
+        let ValidationSettings { heap, wrap, .. } = &self.validation;
+        format!("{} {} {junit:?} {heap} {wrap:?} {}", env!("CARGO_PKG_VERSION"), self.jdk.version, self.locale)
+    }
+
+    /// Where things are installed. A cached build names these paths.
+    pub fn location(&self) -> String {
+        format!("{:?} {:?} {:?}", self.jdk.home, self.jars.junit, self.cache.root())
+    }
+
+    /// Gives a tree the folders that its builds and tests take for their home and their temporary files.
+    pub fn furnish(tree: &Path) -> Result<()> {
+        fs::create_dir_all(tree.join(Self::TEMPORARY))?;
+        Ok(fs::create_dir_all(tree.join(Self::HOME))?)
     }
 
     pub fn setup_timeout(&self) -> Duration {
@@ -70,8 +84,12 @@ impl Toolchain {
             "-Duser.language=en",
             "-Duser.country=US",
         ];
-        let temporary = format!("-Djava.io.tmpdir={}", checkout.join(Self::TEMPORARY).display());
-        fixed.map(String::from).into_iter().chain([format!("-Xmx{}", self.validation.heap), temporary]).collect()
+        let own = [
+            format!("-Xmx{}", self.validation.heap),
+            format!("-Djava.io.tmpdir={}", checkout.join(Self::TEMPORARY).display()),
+            format!("-Duser.home={}", checkout.join(Self::HOME).display()),
+        ];
+        fixed.map(String::from).into_iter().chain(own).collect()
     }
 
     /// A command that runs no patched code, in a clean environment.
@@ -84,6 +102,8 @@ impl Toolchain {
     /// A command that builds or tests in `checkout`, under the user's `wrap`.
     pub fn command(&self, program: &Path, checkout: &Path, variables: &[(&str, String)]) -> Command {
         let variables = variables.iter().map(|(name, value)| (*name, OsString::from(value)));
+        let variables = variables
+            .chain([("HOME", checkout.join(Self::HOME).into()), ("TMPDIR", checkout.join(Self::TEMPORARY).into())]);
         let Some((wrapper, arguments)) = self.validation.wrap.split_first() else {
             let mut command = self.bare_command(program, checkout);
             command.envs(variables);
@@ -135,10 +155,16 @@ impl Toolchain {
         if classes.exists() {
             return Ok(classes);
         }
+        self.compile_classes(&sources, &classes)?;
+        Ok(classes)
+    }
+
+    fn compile_classes(&self, sources: &[&File], classes: &Path) -> Result<()> {
         let staging = self.cache.tools().join("staging");
         let _ = fs::remove_dir_all(&staging);
         fs::create_dir_all(staging.join("host"))?;
         SOURCES.extract(staging.join("src"))?;
+
         let libraries = self.jars.junit.iter().chain(self.jars.asm.iter().flatten());
         let mut javac = self.bare_command(&self.jdk.tool("javac"), &staging);
         javac.args(Self::QUICK_START.map(|option| format!("-J{option}")));
@@ -147,6 +173,7 @@ impl Toolchain {
             .arg(env::join_paths(libraries)?);
         javac.args(sources.iter().map(|file| Path::new("src").join(file.path())));
         process::output(javac, self.setup_timeout(), "compiling patchdeck's own Java sources")?;
+
         for package in ["junit", "trace"] {
             let compiled = staging.join("host/patchdeck").join(package);
             if compiled.exists() {
@@ -154,7 +181,6 @@ impl Toolchain {
                 fs::rename(compiled, staging.join(package).join("patchdeck").join(package))?;
             }
         }
-        fs::rename(&staging, &classes).with_context(|| format!("cannot write {}", classes.display()))?;
-        Ok(classes)
+        fs::rename(&staging, classes).with_context(|| format!("cannot write {}", classes.display()))
     }
 }

@@ -7,38 +7,48 @@ use std::time::{Duration, Instant};
 
 pub const TICK: Duration = Duration::from_millis(250);
 
-/// However starved a group is, its clock runs at no less than this fraction of the wall's.
+/// How often the kernel is asked how long the process waited for a core, unless the deadline is nearer.
+const ACCOUNTING_PERIOD: Duration = Duration::from_secs(2);
+
+/// However starved a process is, its clock runs at no less than this fraction of the wall's.
 const SLOWEST: u32 = 20;
 
-/// Charges a process group for the time in which it could run. On Linux, the time that its
+/// Charges a process and its descendants for the time in which they could run. On Linux, the time that their
 /// threads spent waiting for a core is not charged; elsewhere only suspension is spared.
 pub struct Deadline {
     limit: Duration,
+    process: u32,
+    last_tick: Instant,
     charged: Duration,
-    group: u32,
-    last: Instant,
+    /// The time since the last accounting.
+    unaccounted: Duration,
+    /// By thread, at the last accounting.
     waited: HashMap<PathBuf, Duration>,
 }
 
 impl Deadline {
-    pub fn new(limit: Duration, group: u32) -> Self {
-        Self { limit, charged: Duration::ZERO, group, last: Instant::now(), waited: HashMap::new() }
+    pub fn new(limit: Duration, process: u32) -> Self {
+        Self {
+            limit,
+            process,
+            last_tick: Instant::now(),
+            charged: Duration::ZERO,
+            unaccounted: Duration::ZERO,
+            waited: HashMap::new(),
+        }
     }
 
     /// Brings the clock up to date if a tick has gone by, and says whether one has.
     pub fn tick(&mut self) -> bool {
-        let elapsed = self.last.elapsed();
+        let elapsed = self.last_tick.elapsed();
         if elapsed < TICK {
             return false;
         }
-        self.last = Instant::now();
-        let waited = waiting_times(self.group);
-        let growth = |(thread, now): (&PathBuf, &Duration)| {
-            now.saturating_sub(self.waited.get(thread).copied().unwrap_or_default())
-        };
-        let starved = waited.iter().map(growth).max().unwrap_or_default();
-        self.waited = waited;
-        self.charged += charge(elapsed, starved);
+        self.last_tick = Instant::now();
+        self.unaccounted += without_suspension(elapsed);
+        if self.unaccounted >= ACCOUNTING_PERIOD || self.charged + self.unaccounted >= self.limit {
+            self.account();
+        }
         true
     }
 
@@ -48,32 +58,43 @@ impl Deadline {
 
     /// The time so far, by this clock.
     pub fn charged(&self) -> Duration {
-        self.charged + self.last.elapsed()
+        self.charged + self.unaccounted + self.last_tick.elapsed()
+    }
+
+    fn account(&mut self) {
+        let waited = waiting_times(self.process);
+        let growth = |(thread, now): (&PathBuf, &Duration)| {
+            now.saturating_sub(self.waited.get(thread).copied().unwrap_or_default())
+        };
+        let starved = waited.iter().map(growth).max().unwrap_or_default();
+        self.waited = waited;
+        self.charged += without_starvation(std::mem::take(&mut self.unaccounted), starved);
     }
 }
 
-fn charge(elapsed: Duration, starved: Duration) -> Duration {
-    // A tick that came much too late means that patchdeck did not run either.
-    elapsed.saturating_sub(starved).max(elapsed / SLOWEST).min(2 * TICK)
+/// A tick that came much too late means that patchdeck did not run either.
+fn without_suspension(elapsed: Duration) -> Duration {
+    elapsed.min(2 * TICK)
 }
 
-/// How long each thread of the group has waited for a core since it began.
-fn waiting_times(group: u32) -> HashMap<PathBuf, Duration> {
-    let entries = |dir: PathBuf| fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path());
-    let group_of = |process: &PathBuf| -> Option<u32> {
-        process.file_name()?.to_str()?.parse::<u32>().ok()?;
-        let stat = fs::read_to_string(process.join("stat")).ok()?;
-        stat.rsplit_once(')')?.1.split_whitespace().nth(2)?.parse().ok()
-    };
-    let waited = |thread: PathBuf| {
-        let nanos = fs::read_to_string(thread.join("schedstat")).ok()?.split(' ').nth(1)?.parse().ok()?;
-        Some((thread, Duration::from_nanos(nanos)))
-    };
-    entries("/proc".into())
-        .filter(|process| group_of(process) == Some(group))
-        .flat_map(|process| entries(process.join("task")))
-        .filter_map(waited)
-        .collect()
+fn without_starvation(elapsed: Duration, starved: Duration) -> Duration {
+    elapsed.saturating_sub(starved).max(elapsed / SLOWEST)
+}
+
+/// How long each thread of a process, and of its descendants, has waited for a core since it began.
+fn waiting_times(process: u32) -> HashMap<PathBuf, Duration> {
+    let mut times = HashMap::new();
+    let mut processes = vec![process.to_string()];
+    while let Some(process) = processes.pop() {
+        for thread in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten() {
+            let read = |name: &str| fs::read_to_string(thread.path().join(name)).unwrap_or_default();
+            processes.extend(read("children").split_whitespace().map(String::from));
+            if let Some(nanos) = read("schedstat").split(' ').nth(1).and_then(|word| word.parse().ok()) {
+                times.insert(thread.path(), Duration::from_nanos(nanos));
+            }
+        }
+    }
+    times
 }
 
 #[cfg(test)]
@@ -83,9 +104,9 @@ mod tests {
     #[test]
     fn waiting_for_a_core_and_suspension_are_not_charged() {
         let ms = Duration::from_millis;
-        assert_eq!(charge(ms(300), ms(0)), ms(300));
-        assert_eq!(charge(ms(300), ms(200)), ms(100));
-        assert_eq!(charge(ms(300), ms(9000)), ms(15));
-        assert_eq!(charge(ms(3_600_000), ms(0)), ms(500));
+        assert_eq!(without_starvation(ms(300), ms(0)), ms(300));
+        assert_eq!(without_starvation(ms(300), ms(200)), ms(100));
+        assert_eq!(without_starvation(ms(300), ms(9000)), ms(15));
+        assert_eq!(without_suspension(ms(3_600_000)), ms(500));
     }
 }

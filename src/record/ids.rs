@@ -123,7 +123,7 @@ impl fmt::Display for RoundKey {
     }
 }
 
-/// `pkg.Class::method`, or `pkg.Class` for a whole class.
+/// `pkg.Class::method`, one of its cases as `pkg.Class::method[parameters]`, or `pkg.Class` for a whole class.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct TestId(String);
@@ -141,8 +141,14 @@ impl TestId {
         self.0.split_once("::").map_or(&self.0, |(class, _)| class)
     }
 
+    /// With its `[parameters]`, if it has any.
     pub fn method(&self) -> Option<&str> {
         self.0.split_once("::").map(|(_, method)| method)
+    }
+
+    /// The test of which this is one case.
+    pub fn without_parameters(&self) -> Self {
+        Self::new(self.0.split('[').next().unwrap_or_default())
     }
 
     /// Without the package.

@@ -4,9 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    ApplyStatus, BugId, Call, FORMAT, PromptSection, ReviewStatus, RoundKey, Rung, RungRecord, Status, TestId,
-};
+use super::{ApplyStatus, BugId, Call, PromptSection, ReviewStatus, RoundKey, Rung, RungRecord, Status, TestId};
 
 words! {
     /// Who wrote a round's patch.
@@ -121,9 +119,10 @@ pub struct Versions {
 
 impl Receipt {
     /// The receipt of a round in which nothing has happened yet.
+    #[cfg(test)]
     pub fn blank(key: &RoundKey, origin: Origin) -> Self {
         Self {
-            format: FORMAT,
+            format: super::FORMAT,
             bug_id: key.bug_id.clone(),
             arm: key.arm.clone(),
             round: key.round,

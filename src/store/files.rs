@@ -91,7 +91,7 @@ pub fn remove(path: &Path) -> Result<()> {
     }
 }
 
-/// An exclusive lock, held until it is dropped or its process dies.
+/// A lock, held until it is dropped or its process dies.
 #[derive(Debug)]
 pub struct Lock(File);
 
@@ -100,13 +100,20 @@ impl Lock {
         let opened = path
             .parent()
             .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| File::options().create(true).append(true).open(path));
+            .and_then(|()| File::options().create(true).read(true).append(true).open(path));
         opened.with_context(|| format!("cannot open the lock {}", path.display()))
     }
 
     pub fn wait(path: &Path) -> Result<Self> {
         let file = Self::open(path)?;
         file.lock().with_context(|| Self::unsupported(path))?;
+        Ok(Self(file))
+    }
+
+    /// Waits for a lock that others may share, but that no one can [`Self::attempt`] meanwhile.
+    pub fn share(path: &Path) -> Result<Self> {
+        let file = Self::open(path)?;
+        file.lock_shared().with_context(|| Self::unsupported(path))?;
         Ok(Self(file))
     }
 

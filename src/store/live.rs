@@ -22,7 +22,7 @@ impl Folder {
         Ok(self.live(name))
     }
 
-    /// Where a detached engine's messages go.
+    /// The harness's log. Every engine adds to it, and a detached one's messages go there too.
     pub fn engine_log(&self) -> Result<PathBuf> {
         self.live_for_writing("engine.log")
     }
@@ -88,6 +88,15 @@ impl Folder {
             Some(pause) => files::replace(&path, &files::to_json(pause)?),
             None => files::remove(&path),
         }
+    }
+
+    /// The `--jobs` of the last run, for the engine that resumes it.
+    pub fn run_jobs(&self) -> Option<usize> {
+        files::read_json(&self.live("jobs.json")).ok().flatten().flatten()
+    }
+
+    pub fn set_run_jobs(&self, jobs: Option<usize>) -> Result<()> {
+        files::replace_lightly(&self.live_for_writing("jobs.json")?, &files::to_json(&jobs)?)
     }
 
     pub fn is_stepping(&self) -> bool {

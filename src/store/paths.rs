@@ -15,6 +15,9 @@ pub const REVIEWS: &str = "reviews";
 pub const EVENTS: &str = "events";
 pub const LIVE: &str = ".live";
 
+/// All that a run leaves at the top of the folder.
+pub const OUTPUT: [&str; 10] = [PLAN, RESULTS, PROMPTS, PATCHES, RECEIPTS, LOGS, BUGS, REVIEWS, EVENTS, LIVE];
+
 pub fn prompt(key: &RoundKey) -> String {
     format!("{PROMPTS}/{}/{}.prompt.json", key.bug_id, key.stem())
 }

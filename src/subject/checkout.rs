@@ -1,264 +1,258 @@
 //! One bug's folders in the cache.
 //!
-//! `pristine` is the buggy version as checked out, and `built` the same after its build; neither
-//! changes. The runners work in `plain` and `warm`, which are restored from them for each patch.
+//! `pristine` is the buggy version as checked out, and `built` the same after its build. Neither changes, so any
+//! number of runs share them. Workspaces are copies of them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
+use super::bug_source::Oracle;
+use super::build::{Project, Unbuildable};
+use super::facts::Facts;
 use super::mirror::Mirror;
-use super::{Kind, Subject};
+use super::open::Subject;
+use super::scrub::scrub;
+use super::vault::Vault;
 use crate::failure::{Frame, Source};
-use crate::jvm::{Build, Cache, Jvm, Toolchain};
+use crate::jvm::{Cache, Toolchain};
 use crate::patch::{FileChange, Patch, Tree};
-use crate::record::{BugId, TestId};
+use crate::record::BugId;
 use crate::store::{self, Lock};
 use crate::{process, text};
 
-/// What is known of a bug without its fix.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Facts {
-    pub main_dirs: Vec<String>,
-    pub test_dirs: Vec<String>,
-    pub triggers: Vec<TestId>,
-    pub test_classes: Vec<String>,
-    pub report_url: Option<String>,
-    pub build: Build,
-    /// Why the warm runner cannot repeat the project's build, if it cannot.
-    pub unmirrored: Option<String>,
-    /// How long the clean build of the buggy version took.
-    pub build_ms: u64,
-}
+/// Raise it whenever a checkout's folders, or the results beside them, come to hold something else.
+const CACHE_VERSION: u32 = 2;
 
-/// What is known only from the developer's fix.
-#[derive(Clone, Debug, Default)]
-pub struct Oracle {
-    pub fix: Option<Patch>,
-    /// The test classes of the relevant rung.
-    pub relevant: Vec<String>,
-}
+const PRISTINE: &str = "pristine";
+const BUILT: &str = "built";
+const ORACLE: &str = "oracle.sealed";
 
-/// The oracle as cached. The fixed files are in `fixed`.
-#[derive(Serialize, Deserialize)]
-struct StoredOracle {
-    fixed_files: Option<Vec<String>>,
-    relevant: Vec<String>,
-}
+/// Called once, where another run must first be waited for.
+pub type OnWait<'a> = &'a mut dyn FnMut();
 
-/// The buggy version does not build here.
-#[derive(Debug, thiserror::Error)]
-#[error("the buggy version does not compile")]
-pub struct Unbuildable {
-    pub log: String,
-}
-
-/// The use of a bug's folders, which no one else has meanwhile.
+/// The use of a bug's folders. They are not removed meanwhile.
 pub struct Checkout {
     pub bug: BugId,
+    pub subject: Arc<Subject>,
     pub facts: Facts,
+    /// A hash of all that went into it, wherever it lies.
+    pub identity: String,
     /// The pristine sources, for applying patches.
     pub tree: Tree,
-    pub subject: Arc<Subject>,
-    pub(super) built: Mirror,
-    dir: PathBuf,
-    results: PathBuf,
-    _lock: Lock,
+    pub pristine: Mirror,
+    pub built: Mirror,
+    pub vault: Vault,
+    key: String,
+    _in_use: Lock,
 }
 
-impl Subject {
-    /// Checks the bug out and builds it, unless the cache has it. Waits while another run uses it.
-    pub fn checkout(self: &Arc<Self>, bug: &BugId) -> Result<(Checkout, Oracle)> {
-        let identity = match &self.kind {
-            Kind::Defects4j(defects4j) => defects4j.fingerprint(),
-            Kind::Local(local) => local.fingerprint(bug)?,
-        };
-        let key = format!("{bug}.{:.12}", text::sha256(identity + &self.tools.fingerprint()));
-        let cache = &self.tools.cache;
-        let lock = loop {
-            if let Some(lock) = Lock::attempt(&cache.lock_path(&key))? {
-                break lock;
+/// A checkout's folder, read and found whole.
+struct Stored {
+    facts: Facts,
+    oracle: Oracle,
+    pristine: Mirror,
+    built: Mirror,
+}
+
+impl Checkout {
+    /// Checks the bug out and builds it, unless the cache has it.
+    pub fn open(subject: &Arc<Subject>, bug: &BugId, on_wait: OnWait) -> Result<(Self, Oracle)> {
+        let tools = &subject.tools;
+        let secret = subject.source.identity(bug)?;
+        let identity = text::sha256(format!("{CACHE_VERSION} {secret} {}", tools.identity()));
+        let home = subject.source.installation().map(|installation| installation.home);
+        let key = format!("{bug}.{:.12}", text::sha256(format!("{identity} {} {home:?}", tools.location())));
+        let in_use = Lock::share(&tools.cache.lock_path(&key))?;
+
+        let dir = tools.cache.checkout(&key);
+        let vault = Vault::new(&secret)?;
+        let Stored { facts, oracle, pristine, built } = match Stored::read(&dir, &vault) {
+            Some(stored) => stored,
+            None => {
+                let _writing = lock_for_writing(&tools.cache, &key, on_wait)?;
+                Stored::read(&dir, &vault).map_or_else(|| Stored::create(subject, bug, &dir, &vault), Ok)?
             }
-            process::check_stop()?;
-            std::thread::sleep(process::TICK);
-        };
-        let dir = cache.checkout(&key);
-        let facts = match store::read_json::<Facts>(&dir.join(Cache::WHOLE)) {
-            Ok(Some(facts)) => facts,
-            _ => self.create(bug, &dir)?,
         };
         fs::File::open(&dir)?.set_modified(SystemTime::now())?;
-        cache.trim()?;
+        tools.cache.trim()?;
 
-        let mut tree = Tree::open(
-            &dir.join("pristine"),
-            &facts.main_dirs,
-            facts.build.main.option("-encoding").unwrap_or("UTF-8"),
-        )?;
-        tree.protect(&facts.test_dirs);
-        let (built, oracle) = (Mirror::of(&dir.join("built"))?, read_oracle(&dir)?);
-        let results = cache.results(&key);
+        let tree = source_tree(&dir.join(PRISTINE), &facts.project)?;
+        let subject = Arc::clone(subject);
         Ok((
-            Checkout { bug: bug.clone(), facts, tree, subject: Arc::clone(self), built, dir, results, _lock: lock },
+            Self { bug: bug.clone(), subject, facts, identity, tree, pristine, built, vault, key, _in_use: in_use },
             oracle,
         ))
     }
 
-    fn create(&self, bug: &BugId, dir: &Path) -> Result<Facts> {
-        if dir.exists() {
-            fs::remove_dir_all(dir).with_context(|| format!("cannot remove {}", dir.display()))?;
-        }
-        fs::create_dir_all(dir)?;
-        let plain = dir.join("plain");
-        let oracle = match &self.kind {
-            Kind::Defects4j(defects4j) => defects4j.checkout(&self.tools, bug, &plain)?,
-            Kind::Local(local) => local.checkout(bug, &plain)?,
-        };
-        fs::create_dir_all(plain.join(Toolchain::TEMPORARY))?;
-        Mirror::of(&plain)?.restore(&dir.join("pristine"))?;
-        let facts = match &self.kind {
-            Kind::Defects4j(defects4j) => defects4j.survey(&self.tools, bug, &plain),
-            Kind::Local(local) => local.survey(&self.tools, bug, &plain),
-        };
-        self.tools.cache.check_room()?;
-        let facts = facts.map_err(|error| match error.downcast::<Unbuildable>() {
-            Ok(Unbuildable { log }) => Unbuildable { log: relative(&log, dir, self) }.into(),
-            Err(other) => other,
-        })?;
-        Mirror::of(&plain)?.restore(&dir.join("built"))?;
-        write_oracle(dir, oracle)?;
-        store::replace(&dir.join(Cache::WHOLE), &serde_json::to_vec(&facts)?)?;
-        Ok(facts)
-    }
-}
-
-fn write_oracle(dir: &Path, Oracle { fix, relevant }: Oracle) -> Result<()> {
-    for change in fix.iter().flat_map(|fix| &fix.changes) {
-        if let Some(after) = &change.after {
-            store::replace(&dir.join("fixed").join(&change.path), after)?;
-        }
-    }
-    let fixed_files = fix.map(|fix| fix.changes.into_iter().map(|change| change.path).collect());
-    store::replace(&dir.join("oracle.json"), &serde_json::to_vec(&StoredOracle { fixed_files, relevant })?)
-}
-
-fn read_oracle(dir: &Path) -> Result<Oracle> {
-    let stored: StoredOracle =
-        store::read_json(&dir.join("oracle.json"))?.context("the cache is damaged; run `patchdeck clean`")?;
-    let change = |path: String| {
-        let [before, after] = ["pristine", "fixed"].map(|version| fs::read(dir.join(version).join(&path)).ok());
-        FileChange { path, before, after }
-    };
-    let fix =
-        stored.fixed_files.map(|paths| Patch { changes: paths.into_iter().map(change).collect(), repairs: Vec::new() });
-    Ok(Oracle { fix, relevant: stored.relevant })
-}
-
-impl Checkout {
     pub fn tools(&self) -> &Toolchain {
         &self.subject.tools
     }
 
     /// For small results that hold for this bug in this environment. It may not exist yet.
-    pub fn cache_dir(&self) -> &Path {
-        &self.results
+    pub fn results_dir(&self) -> PathBuf {
+        self.tools().cache.results(&self.key)
     }
 
-    /// The buggy version, without version control. Not to be written to.
-    pub fn pristine(&self) -> PathBuf {
-        self.dir.join("pristine")
+    /// Whoever makes a result holds this, so that no two runs do the same work.
+    pub fn lock_results(&self, on_wait: OnWait) -> Result<Lock> {
+        lock_for_writing(&self.tools().cache, &self.key, on_wait)
     }
 
-    pub(super) fn plain_dir(&self) -> PathBuf {
-        self.dir.join("plain")
+    /// A folder for a workspace, which is the caller's alone while it keeps the lock.
+    pub fn claim_workspace_dir(&self) -> Result<(PathBuf, Lock)> {
+        let mut number = 1;
+        loop {
+            if let Some(lock) = Lock::attempt(&self.tools().cache.lock_path(&format!("{}.{number}", self.key)))? {
+                return Ok((self.dir().join(format!("workspace-{number}")), lock));
+            }
+            number += 1;
+        }
     }
 
-    /// Where the warm JVM works.
-    pub fn warm_dir(&self) -> PathBuf {
-        self.dir.join("warm")
+    /// An error where the machine, and not a patch, may be why something failed.
+    pub fn check_intact(&self) -> Result<()> {
+        ensure!(
+            self.dir().join(Cache::WHOLE).exists() && self.tools().cache.tools().exists(),
+            "the cache was emptied while it was in use. Run it again; `patchdeck clean` is safe at any time"
+        );
+        self.tools().cache.check_room()
     }
 
-    /// Makes [`Self::warm_dir`] hold the built buggy version, and nothing else.
-    pub fn restore_warm(&self) -> Result<()> {
-        self.built.restore(&self.warm_dir())
-    }
-
-    /// A JVM on the built buggy version.
-    pub fn start_jvm(&self) -> Result<Jvm> {
-        self.restore_warm()?;
-        Jvm::start(self.tools(), &self.warm_dir(), &self.facts.build)
-    }
-
-    /// The path of the source `file` in the package of `class`, and whether it is a test's.
-    pub fn locate(&self, class: &str, file: &str) -> Option<(String, bool)> {
-        let pristine = self.pristine();
-        self.candidates(class, file).find(|(path, _)| pristine.join(path).is_file())
+    /// A file of the buggy version.
+    pub fn original(&self, path: &str) -> std::io::Result<Vec<u8>> {
+        fs::read(self.pristine.source().join(path))
     }
 
     /// The path of the source of a top-level or nested class.
     pub fn source_of(&self, class: &str) -> Option<String> {
         let name = class.rsplit('.').next()?;
         let ends = name.match_indices('$').map(|(at, _)| at).chain([name.len()]);
-        ends.rev().find_map(|end| self.locate(class, &format!("{}.java", &name[..end]))).map(|(path, _)| path)
-    }
-
-    fn candidates(&self, class: &str, file: &str) -> impl Iterator<Item = (String, bool)> {
-        let package = class.rsplit_once('.').map_or(String::new(), |(package, _)| package.replace('.', "/"));
-        let Facts { main_dirs, test_dirs, .. } = &self.facts;
-        let dirs = test_dirs.iter().map(|dir| (dir, true)).chain(main_dirs.iter().map(|dir| (dir, false)));
-        // A frame is the patched program's word, so it names nothing outside the source folders.
-        let is_plain = !file.contains('/') && !package.starts_with('/');
-        dirs.filter(move |_| is_plain)
-            .map(move |(dir, is_test)| (Path::new(dir).join(&package).join(file).display().to_string(), is_test))
+        let places = ends.rev().flat_map(|end| self.facts.source_paths(class, &format!("{}.java", &name[..end])));
+        places.map(|place| place.path).find(|path| self.pristine.source().join(path).is_file())
     }
 
     /// The project's side of a stack frame, with `patch` applied.
     pub fn source_at(&self, frame: &Frame, patch: &Patch) -> Option<Source> {
-        self.candidates(&frame.class, frame.file.as_deref()?).find_map(|(path, is_test)| {
-            let bytes = match patch.changes.iter().find(|change| change.path == path) {
+        self.facts.source_paths(&frame.class, frame.file.as_deref()?).into_iter().find_map(|place| {
+            let bytes = match patch.changes.iter().find(|change| change.path == place.path) {
                 Some(change) => change.after.clone()?,
-                None => fs::read(self.pristine().join(path)).ok()?,
+                None => self.original(&place.path).ok()?,
             };
-            let line =
-                frame.line.and_then(|n| Some(text::decode(&bytes).lines().nth(n.checked_sub(1)? as usize)?.to_owned()));
-            Some(Source { is_test, line })
+            let index = frame.line.and_then(|line| line.checked_sub(1));
+            let line = index.and_then(|index| text::decode(&bytes).lines().nth(index as usize).map(String::from));
+            Some(Source { is_test: place.is_test, line })
         })
     }
 
-    /// Takes this machine's paths out of a log or a trace.
-    pub fn relative(&self, text: &str) -> String {
-        relative(text, &self.dir, &self.subject)
+    fn dir(&self) -> PathBuf {
+        self.tools().cache.checkout(&self.key)
     }
 }
 
-/// Takes this machine's paths out of what was printed in or under the checkout folder `dir`.
-fn relative(text: &str, dir: &Path, subject: &Subject) -> String {
-    let mut text = text.to_owned();
-    let mut hide = |path: &Path, name: &str| {
-        let path = path.to_string_lossy();
-        if text.contains(&*path) {
-            text = text
-                .replace(&format!("{path}/"), &if name == "." { String::new() } else { format!("{name}/") })
-                .replace(&*path, name);
+fn lock_for_writing(cache: &Cache, key: &str, on_wait: OnWait) -> Result<Lock> {
+    let path = cache.lock_path(&format!("{key}.writing"));
+    let mut on_wait = Some(on_wait);
+    loop {
+        if let Some(lock) = Lock::attempt(&path)? {
+            return Ok(lock);
         }
-    };
-    hide(&dir.join("plain"), ".");
-    hide(&dir.join("warm"), ".");
-    hide(subject.tools.cache.root(), "$PATCHDECK_CACHE");
-    hide(&subject.tools.jdk.home, "$JAVA_HOME");
-    if let Kind::Defects4j(defects4j) = &subject.kind {
-        hide(&defects4j.home, "$DEFECTS4J");
+        if let Some(tell) = on_wait.take() {
+            tell();
+        }
+        process::check_stop()?;
+        std::thread::sleep(process::TICK);
     }
-    text
 }
 
-impl Subject {
-    /// Takes the paths of the cache, the JDK and Defects4J out of a message.
-    pub fn relative(&self, text: &str) -> String {
-        relative(text, self.tools.cache.root(), self)
+fn source_tree(pristine: &Path, project: &Project) -> Result<Tree> {
+    let encoding = project.layout.main.option("-encoding").unwrap_or("UTF-8");
+    let mut tree = Tree::open(pristine, &project.main_dirs, encoding)?;
+    tree.protect(&project.test_dirs);
+    Ok(tree)
+}
+
+impl Stored {
+    fn read(dir: &Path, vault: &Vault) -> Option<Self> {
+        let facts: Facts = store::read_json(&dir.join(Cache::WHOLE)).ok()??;
+        let pristine = Mirror::of(&dir.join(PRISTINE)).ok()?;
+        let built = Mirror::of(&dir.join(BUILT)).ok()?;
+        let oracle = vault.read::<SealedOracle>(&dir.join(ORACLE))?.open(pristine.source())?;
+        let is_whole = pristine.files().len() + built.files().len() == facts.file_count;
+        is_whole.then_some(Self { facts, oracle, pristine, built })
+    }
+
+    fn create(subject: &Subject, bug: &BugId, dir: &Path, vault: &Vault) -> Result<Self> {
+        tracing::info!(%bug, "checking out");
+        if dir.exists() {
+            fs::remove_dir_all(dir).with_context(|| format!("cannot remove {}", dir.display()))?;
+        }
+        fs::create_dir_all(dir)?;
+        let created = Self::fill(subject, bug, dir, vault);
+        if created.is_err() {
+            // What is there may still have its history.
+            let _ = fs::remove_dir_all(dir);
+        }
+        created
+    }
+
+    fn fill(subject: &Subject, bug: &BugId, dir: &Path, vault: &Vault) -> Result<Self> {
+        let tools = &subject.tools;
+        let tree = dir.join(BUILT);
+        let exported = subject.source.export(tools, bug, &tree)?;
+        scrub(&tree)?;
+        Toolchain::furnish(&tree)?;
+        Mirror::of(&tree)?.restore(&dir.join(PRISTINE))?;
+
+        let surveyed = subject.build().survey(tools, &tree, &exported.triggers);
+        tools.cache.check_room()?;
+        let project = surveyed.map_err(|error| match error.downcast() {
+            Ok(Unbuildable { log }) => Unbuildable { log: subject.relative_to(&tree, &log) }.into(),
+            Err(other) => other,
+        })?;
+
+        let pristine = Mirror::of(&dir.join(PRISTINE))?;
+        let built = Mirror::of(&tree)?;
+        let file_count = pristine.files().len() + built.files().len();
+        let facts = Facts { triggers: exported.triggers, report_url: exported.report_url, project, file_count };
+        vault.write(&dir.join(ORACLE), &SealedOracle::of(&exported.oracle))?;
+        store::replace(&dir.join(Cache::WHOLE), &serde_json::to_vec(&facts)?)?;
+        Ok(Self { facts, oracle: exported.oracle, pristine, built })
+    }
+}
+
+/// The oracle as cached.
+#[derive(Serialize, Deserialize)]
+struct SealedOracle {
+    /// Each path, and what the fix leaves there, in Base64.
+    fixed_files: Option<Vec<(String, Option<String>)>>,
+    relevant: Vec<String>,
+}
+
+impl SealedOracle {
+    fn of(oracle: &Oracle) -> Self {
+        let file =
+            |change: &FileChange| (change.path.clone(), change.after.as_ref().map(|it| BASE64_STANDARD.encode(it)));
+        let fixed_files = oracle.fix.as_ref().map(|fix| fix.changes.iter().map(file).collect());
+        Self { fixed_files, relevant: oracle.relevant.clone() }
+    }
+
+    fn open(self, pristine: &Path) -> Option<Oracle> {
+        let change = |(path, after): (String, Option<String>)| {
+            let after = after.map(|it| BASE64_STANDARD.decode(it)).transpose().ok()?;
+            Some(FileChange { before: fs::read(pristine.join(&path)).ok(), after, path })
+        };
+        let fix = match self.fixed_files {
+            Some(files) => {
+                Some(Patch { changes: files.into_iter().map(change).collect::<Option<_>>()?, repairs: Vec::new() })
+            }
+            None => None,
+        };
+        Some(Oracle { fix, relevant: self.relevant })
     }
 }

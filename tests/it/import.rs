@@ -116,7 +116,6 @@ fn labels_become_verdicts_of_their_source_once() {
 }
 
 #[test]
-#[ignore = "needs the engine to accept methods in imports"]
 fn bare_methods_and_predictions_are_validated() {
     let tiny = Tiny::new(1, "");
     let method = |code: &str| format!("// Fixed Function\npublic static int ant() {{\n    {code}\n}}\n");

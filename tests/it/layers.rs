@@ -9,10 +9,11 @@ use regex::Regex;
 
 /// Top row first. Where a row has a bar, the side that runs experiments is on its left, and the
 /// side that only reads their folders on its right.
-const LAYERS: [&str; 12] = [
+const LAYERS: [&str; 13] = [
     "cli",
     "engine | tui",
     "ladder context | report",
+    "workspace |",
     "subject | board",
     "jvm llm |",
     "store",

@@ -159,7 +159,7 @@ impl Caller {
 }
 
 /// The least `concurrency` that any arm on this model sets, or else the default.
-fn shared_concurrency(settings: &Settings, model: &ModelSettings) -> usize {
+pub fn shared_concurrency(settings: &Settings, model: &ModelSettings) -> usize {
     let same = settings.arms.iter().filter_map(|arm| settings.model_of(arm)).filter(|other| other.is_same_model(model));
     let strictest = same.filter(|other| other.concurrency.is_some()).min_by_key(|other| other.concurrency);
     strictest.unwrap_or(model).calls_at_once()

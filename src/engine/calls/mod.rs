@@ -11,7 +11,7 @@ mod slots;
 mod streaks;
 mod worst_case;
 
-pub use caller::Caller;
+pub use caller::{Caller, shared_concurrency};
 pub use conversation::as_earlier_answer;
 pub use refused::Refused;
 pub use worst_case::worst_case;

@@ -5,16 +5,15 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * The compile rung. The working directory holds the built buggy version with a patch's sources
@@ -22,18 +21,23 @@ import java.util.stream.Stream;
  */
 final class Builder {
     private final Project project;
-    private final Wire wire;
+    private final Events events;
     private final Compiler main;
     private final Compiler test;
     /** The buggy version's classes, by package folder. */
     private final Map<String, List<ClassFile>> originals = new HashMap<>();
     private final Map<String, String> texts = new HashMap<>();
+    /** Read at first need. A patch that changes it has everything compiled, and so never asks. */
+    private Subclasses subclasses;
+    private List<ClassFile> lastPatched = new ArrayList<>();
+    /** The latest patch adds a call that could leave something in the JDK. */
+    private boolean isRisky;
     private String rehearsalSource;
     private int rehearsalsLeft;
 
-    Builder(Project project, Wire wire) throws IOException {
+    Builder(Project project, Events events) throws IOException {
         this.project = project;
-        this.wire = wire;
+        this.events = events;
         main = new Compiler(project.main);
         test = new Compiler(project.test);
     }
@@ -69,13 +73,18 @@ final class Builder {
             String name = new File(parts[0]).getName();
             classesIn(parts[1]).stream().filter(old -> old.sourceFile.equals(name)).forEach(before::add);
         }
+        // The last patch's classes are the originals again, and these are about to change.
+        lastPatched.addAll(before);
+        lastPatched.forEach(type -> TestLoader.forget(type.name));
+        lastPatched = new ArrayList<>(before);
         for (ClassFile old : before) {
             Files.deleteIfExists(old.file.toPath());
         }
+        isRisky = false;
         StringWriter log = new StringWriter();
         boolean passed = main.hasProcessors ? compileAll(changed, log) : compileAffected(changed, before, log);
-        wire.send("log", log.toString());
-        wire.send("compiled", String.valueOf(passed));
+        events.log(log.toString());
+        events.compiled(passed, isRisky);
     }
 
     private boolean compileAffected(Set<String> changed, List<ClassFile> before, StringWriter log) throws IOException {
@@ -88,24 +97,35 @@ final class Builder {
             after.add(new ClassFile(file));
         }
         Impact impact = new Impact(before, after);
-        if (impact.mayTaintJvm) {
-            wire.send("retire");
-        }
+        isRisky = reachesForTheJdk(impact.newCalls);
         // Without a SourceFile attribute, the originals of the changed files cannot be told.
         if (impact.reachesAll || before.isEmpty()) {
             log.getBuffer().setLength(0);
             return compileAll(changed, log);
         }
-        return main.compile(naming(impact.newNames, project.main.files, changed), log, written)
-                && test.compile(naming(impact.newNames, project.test.files, changed), log, written);
+        return main.compile(affected(impact, project.main.files, changed), log, written)
+                && test.compile(affected(impact, project.test.files, changed), log, written);
+    }
+
+    /** A new call is given no benefit of the doubt, nor is one into a class of the project that uses reflection. */
+    private boolean reachesForTheJdk(Set<String> newCalls) throws IOException {
+        for (String call : newCalls) {
+            File owner = new File(project.main.output, call.substring(0, call.lastIndexOf('.')) + ".class");
+            if (owner.isFile() && new ClassFile(owner).calls.stream().anyMatch(Builder::writesAField)) {
+                return true;
+            }
+        }
+        return Risk.of(newCalls) != Risk.NONE;
+    }
+
+    private static boolean writesAField(String call) {
+        return call.matches("java/lang/reflect/Field\\.set(?!Accessible).*|sun/misc/Unsafe\\.put.*");
     }
 
     private boolean compileAll(Set<String> changed, StringWriter log) throws IOException {
         for (File output : new File[] {project.main.output, project.test.output}) {
-            try (Stream<Path> walk = Files.walk(output.toPath())) {
-                for (Path file : walk.filter(path -> path.toString().endsWith(".class")).collect(Collectors.toList())) {
-                    Files.delete(file);
-                }
+            for (File file : ClassFile.under(output)) {
+                Files.delete(file.toPath());
             }
         }
         Set<String> sources = new TreeSet<>(project.main.files);
@@ -118,21 +138,38 @@ final class Builder {
         return sources.stream().filter(source -> new File(source).isFile()).collect(Collectors.toList());
     }
 
-    /** The unchanged sources in which one of the names stands as a word. */
-    private List<String> naming(Set<String> names, List<String> sources, Set<String> changed) throws IOException {
+    /** The unchanged sources that spell a new name, or inherit a new method. */
+    private List<String> affected(Impact impact, List<String> sources, Set<String> changed) throws IOException {
         List<String> found = new ArrayList<>();
-        for (String source : names.isEmpty() ? new ArrayList<String>() : sources) {
+        if (impact.newNames.isEmpty()) {
+            return found;
+        }
+        Set<String> heirs = impact.extended.isEmpty() ? Collections.emptySet() : subclasses().sourcesBelow(impact.extended);
+        for (String source : sources) {
             if (changed.contains(source)) {
                 continue;
             }
-            if (!texts.containsKey(source)) {
-                texts.put(source, new String(Files.readAllBytes(new File(source).toPath()), StandardCharsets.ISO_8859_1));
-            }
-            if (names.stream().anyMatch(name -> holdsWord(texts.get(source), name))) {
+            String text = text(source);
+            if (impact.newNames.stream().anyMatch(name -> holdsWord(text, name))
+                    || heirs.stream().anyMatch(("/" + source)::endsWith)) {
                 found.add(source);
             }
         }
         return found;
+    }
+
+    private Subclasses subclasses() throws IOException {
+        if (subclasses == null) {
+            subclasses = new Subclasses(project.main.output, project.test.output);
+        }
+        return subclasses;
+    }
+
+    private String text(String source) throws IOException {
+        if (!texts.containsKey(source)) {
+            texts.put(source, new String(Files.readAllBytes(new File(source).toPath()), StandardCharsets.ISO_8859_1));
+        }
+        return texts.get(source);
     }
 
     private static boolean holdsWord(String text, String word) {

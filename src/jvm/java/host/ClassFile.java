@@ -6,10 +6,14 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Modifier;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What other source files can know of a class. It is read here rather than by a bytecode library,
@@ -23,10 +27,12 @@ final class ClassFile {
         String name;
         int access;
         boolean isConstant;
+        boolean isMethod;
     }
 
     final File file;
     final String name;
+    final String superName;
     String sourceFile = "";
     /** Local, anonymous or synthetic: no other file can name it. */
     boolean isHidden;
@@ -42,8 +48,13 @@ final class ClassFile {
     private final Object[] pool;
 
     ClassFile(File file) throws IOException {
+        this(file, new ByteArrayInputStream(Files.readAllBytes(file.toPath())));
+    }
+
+    /** @param file null for a class from a jar */
+    ClassFile(File file, ByteArrayInputStream bytes) throws IOException {
         this.file = file;
-        in = new DataInputStream(new ByteArrayInputStream(Files.readAllBytes(file.toPath())));
+        in = new DataInputStream(bytes);
         in.readLong();
         pool = new Object[in.readUnsignedShort()];
         readPool();
@@ -51,13 +62,21 @@ final class ClassFile {
         isHidden = (access & SYNTHETIC) != 0;
         isInterface = Modifier.isInterface(access);
         name = constant();
-        StringBuilder declaration = new StringBuilder().append(access).append(' ').append(constant());
+        superName = constant();
+        StringBuilder declaration = new StringBuilder().append(access).append(' ').append(superName);
         for (int n = in.readUnsignedShort(); n > 0; n--) {
             declaration.append(' ').append(constant());
         }
         readMembers();
         readMembers();
         header = declaration + readAttributes(new Member());
+    }
+
+    /** Every class file in a folder and below it. */
+    static List<File> under(File folder) throws IOException {
+        try (Stream<Path> walk = Files.walk(folder.toPath())) {
+            return walk.filter(path -> path.toString().endsWith(".class")).map(Path::toFile).collect(Collectors.toList());
+        }
     }
 
     private void readPool() throws IOException {
@@ -100,8 +119,10 @@ final class ClassFile {
             Member member = new Member();
             member.access = in.readUnsignedShort();
             member.name = constant();
+            String descriptor = constant();
+            member.isMethod = descriptor.startsWith("(");
             int access = member.access & ~(Modifier.SYNCHRONIZED | Modifier.STRICT);
-            String declaration = access + " " + member.name + constant() + readAttributes(member);
+            String declaration = access + " " + member.name + descriptor + readAttributes(member);
             if ((access & SYNTHETIC) == 0 && !member.name.equals("<clinit>")) {
                 members.put(declaration, member);
             }

@@ -4,12 +4,20 @@ import java.net.CookieHandler;
 import java.net.ProxySelector;
 import java.net.ResponseCache;
 import java.security.Security;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TimeZone;
+import java.util.logging.Handler;
+import java.util.logging.LogManager;
+import java.util.logging.Logger;
 
 /** The state that a new class loader does not renew, as it was before a test run. */
 final class Globals {
@@ -19,6 +27,7 @@ final class Globals {
     private final TimeZone zone = TimeZone.getDefault();
     private final Set<Thread> threads = threads();
     private final List<Object> hooks = hooks();
+    private final Map<String, List<Object>> loggers = loggers();
 
     /** Puts back what can be put back. False means that something else is left, and the JVM must go. */
     boolean restore() throws InterruptedException {
@@ -35,13 +44,34 @@ final class Globals {
                 }
             }
         }
-        return hooks.equals(hooks());
+        return hooks.equals(hooks()) && loggers.equals(loggers());
     }
 
     /** The threads of the application; the JDK keeps its own in other groups. */
     private static Set<Thread> threads() {
         Thread[] all = new Thread[Thread.activeCount() + 64];
         return new HashSet<>(Arrays.asList(all).subList(0, Thread.enumerate(all)));
+    }
+
+    /** The settings of each logger that has any. */
+    private static Map<String, List<Object>> loggers() {
+        Map<String, List<Object>> loggers = new HashMap<>();
+        LogManager manager = LogManager.getLogManager();
+        for (String name : Collections.list(manager.getLoggerNames())) {
+            Logger logger = manager.getLogger(name);
+            if (logger == null) {
+                continue;
+            }
+            List<Object> settings = new ArrayList<>(Arrays.asList(logger.getLevel(), logger.getFilter()));
+            for (Handler handler : logger.getHandlers()) {
+                settings.add(Arrays.asList(handler, handler.getLevel(), handler.getFilter(), handler.getFormatter()));
+            }
+            if (settings.stream().anyMatch(Objects::nonNull) || !logger.getUseParentHandlers()) {
+                settings.add(logger.getUseParentHandlers());
+                loggers.put(name, settings);
+            }
+        }
+        return loggers;
     }
 
     @SuppressWarnings("removal")

@@ -1,28 +1,27 @@
 package patchdeck;
 
 import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 
-/** What a patch's classes, set against the originals, mean for the rest of the project and the JVM. */
+/** What a patch's classes, set against the originals, mean for the rest of the project. */
 final class Impact {
-    /** Calls that can leave something behind in the JDK which {@link Globals} does not put back. */
-    private static final Pattern LASTING = Pattern.compile(
-            "(sun|jdk|com/sun|java/lang/management|java/util/logging|java/util/prefs|java/rmi|javax/management)/.*"
-                    + "|java/lang/(Runtime|Process.*|ThreadGroup|reflect/Field|invoke/MethodHandles\\$Lookup)\\..*"
-                    + "|java/lang/(reflect/(Method\\.invoke|.*\\.setAccessible)|System\\.(load.*|.*Propert(y|ies)))"
-                    + "|java/security/(Security|Policy)\\..*"
-                    + "|javax?/(net|sql|awt|swing|imageio|time/zone)/.*\\.(set|register|deregister|add).*");
+    /** The language calls these without their name in the source: in a for-each, and in a try with resources. */
+    private static final List<String> CALLED_UNSPELLED = Arrays.asList("iterator", "close");
 
     /** Any file may be affected. */
     boolean reachesAll;
     /** Otherwise only the files that hold one of these new names are. */
     final Set<String> newNames = new HashSet<>();
-    boolean mayTaintJvm;
+    /** And the subclasses of these, which inherit a new method. */
+    final Set<String> extended = new HashSet<>();
+    /** Each {@code owner.method} that the patched classes call, and the originals did not. */
+    final Set<String> newCalls = new HashSet<>();
 
     Impact(List<ClassFile> before, List<ClassFile> after) {
         Map<String, ClassFile> unmatched = new HashMap<>();
@@ -34,8 +33,8 @@ final class Impact {
             }
         }
         for (ClassFile now : after) {
-            Set<String> known = calls.getOrDefault(now.name, new HashSet<>());
-            mayTaintJvm |= now.calls.stream().anyMatch(call -> !known.contains(call) && LASTING.matcher(call).matches());
+            Set<String> known = calls.getOrDefault(now.name, Collections.emptySet());
+            now.calls.stream().filter(call -> !known.contains(call)).forEach(newCalls::add);
             if (!now.isHidden) {
                 compare(unmatched.remove(now.name), now);
             }
@@ -56,12 +55,15 @@ final class Impact {
             }
             boolean isPrivate = Modifier.isPrivate(member.access);
             if (!isPrivate && (now.isInterface || member.isConstant || Modifier.isAbstract(member.access)
-                    || member.name.equals("<init>") || isEnumConstant(member))) {
+                    || member.name.equals("<init>") || isEnumConstant(member) || CALLED_UNSPELLED.contains(member.name))) {
                 // These reach files that never spell their name.
                 reachesAll = true;
             } else if (!member.name.equals("<init>")) {
                 // Even a private member can hide an inherited one.
                 newNames.add(member.name);
+                if (member.isMethod && !isPrivate) {
+                    extended.add(now.name);
+                }
             }
         });
     }

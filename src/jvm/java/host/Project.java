@@ -17,9 +17,9 @@ public final class Project {
 
         Javac(Iterator<String> fields) {
             output = new File(fields.next()).getAbsoluteFile();
-            options = Wire.items(fields.next());
-            classpath = Wire.items(fields.next());
-            files = Wire.items(fields.next());
+            options = Requests.items(fields.next());
+            classpath = Requests.items(fields.next());
+            files = Requests.items(fields.next());
         }
     }
 
@@ -33,9 +33,9 @@ public final class Project {
         Iterator<String> fields = setup.iterator();
         main = new Javac(fields);
         test = new Javac(fields);
-        testPath = Wire.items(fields.next());
-        junitPath = Wire.items(fields.next());
-        tracerPath = Wire.items(fields.next());
+        testPath = Requests.items(fields.next());
+        junitPath = Requests.items(fields.next());
+        tracerPath = Requests.items(fields.next());
     }
 
     static URL[] urls(List<String> paths) throws MalformedURLException {

@@ -10,14 +10,14 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * The warm JVM. It answers each request with any number of events, and then {@code done}, or
- * {@code error} where the fault is its own. {@code retire} asks to be replaced before the next
- * patch, and {@code exit} says that the code under test called {@code System.exit}.
+ * {@code error} where the fault is its own.
  */
 public final class Server {
     /** Only a full collection unloads the classes of earlier runs, and the JVM is slow to choose one. */
     private static final int PATCHES_PER_COLLECTION = 25;
 
-    private final Wire wire = new Wire();
+    private final Requests requests = new Requests();
+    private final Events events = new Events();
     private Project project;
     private Tests tests;
     private Builder builder;
@@ -36,11 +36,11 @@ public final class Server {
         for (List<String> request = next(); request != null; request = next()) {
             try {
                 handle(request.get(0), request.subList(1, request.size()));
-                wire.send("done");
+                events.done();
             } catch (Throwable fault) {
                 StringWriter trace = new StringWriter();
                 fault.printStackTrace(new PrintWriter(trace));
-                wire.send("error", trace.toString());
+                events.error(trace.toString());
                 return;
             }
         }
@@ -49,22 +49,22 @@ public final class Server {
     /** A request has to wait for a rehearsal under way, so none begins between the rungs of a patch. */
     private List<String> next() throws IOException {
         long idleFrom = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(300);
-        while (builder != null && builder.needsRehearsal() && !wire.hasRequest()) {
+        while (builder != null && builder.needsRehearsal() && !requests.isWaiting()) {
             if (System.nanoTime() - idleFrom > 0) {
                 builder.rehearse();
             } else {
                 LockSupport.parkNanos(500_000);
             }
         }
-        return wire.read();
+        return requests.read();
     }
 
     private void handle(String command, List<String> fields) throws Exception {
         switch (command) {
             case "setup":
-                wire.setMark(fields.get(0));
+                events.setMark(fields.get(0));
                 project = new Project(fields.subList(1, fields.size()));
-                tests = new Tests(project, wire);
+                tests = new Tests(project, events);
                 break;
             case "rehearse":
                 builder().planRehearsal(fields.get(0), fields.get(1), Integer.parseInt(fields.get(2)));
@@ -73,19 +73,19 @@ public final class Server {
                 if (++patches % PATCHES_PER_COLLECTION == 0) {
                     System.gc();
                 }
-                builder().compile(Wire.items(fields.get(0)));
+                builder().compile(Requests.items(fields.get(0)));
                 break;
             case "test":
-                tests.run(Wire.items(fields.get(0)), Wire.items(fields.get(1)), null);
+                tests.run(Requests.items(fields.get(0)), Requests.items(fields.get(1)), null);
                 break;
             default:
-                tracer().handle(command, fields, project, tests, wire);
+                tracer().handle(command, fields, project, tests, events);
         }
     }
 
     private Builder builder() throws IOException {
         if (builder == null) {
-            builder = new Builder(project, wire);
+            builder = new Builder(project, events);
         }
         return builder;
     }
@@ -104,7 +104,7 @@ public final class Server {
         for (StackTraceElement[] stack : Thread.getAllStackTraces().values()) {
             for (StackTraceElement frame : stack) {
                 if (frame.getClassName().equals("java.lang.Runtime") && frame.getMethodName().equals("exit")) {
-                    wire.send("exit");
+                    events.exit();
                 }
             }
         }

@@ -1,11 +1,17 @@
 package patchdeck;
 
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.security.CodeSigner;
 import java.security.CodeSource;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Loads the project afresh for one test class. */
 final class TestLoader extends URLClassLoader {
@@ -13,8 +19,12 @@ final class TestLoader extends URLClassLoader {
         registerAsParallelCapable();
     }
 
+    /** What each class may do to the JDK. It is read once, and again after the class was compiled. */
+    private static final Map<String, Risk> RISKS = new ConcurrentHashMap<>();
+
     private final Project project;
     private final Tracer tracer;
+    private volatile Risk risk = Risk.NONE;
 
     TestLoader(Project project, ClassLoader junit, Tracer tracer) throws IOException {
         super(Project.urls(project.testPath), junit);
@@ -22,11 +32,43 @@ final class TestLoader extends URLClassLoader {
         this.tracer = tracer;
     }
 
+    /** @param internalName such as {@code a/B$C} */
+    static void forget(String internalName) {
+        RISKS.remove(internalName.replace('/', '.'));
+    }
+
+    /** What the classes loaded so far may have done to the JDK. */
+    Risk risk() {
+        return risk;
+    }
+
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
-        if (tracer == null) {
-            return super.findClass(name);
+        Class<?> found = tracer == null ? super.findClass(name) : findTraced(name);
+        Risk own = RISKS.computeIfAbsent(name, this::riskOf);
+        if (own != Risk.NONE) {
+            synchronized (this) {
+                risk = risk.or(own);
+            }
         }
+        return found;
+    }
+
+    private Risk riskOf(String name) {
+        URL resource = findResource(name.replace('.', '/') + ".class");
+        if (resource == null) {
+            return Risk.NONE;
+        }
+        try (InputStream in = resource.openStream()) {
+            byte[] bytes = new byte[in.available()];
+            new DataInputStream(in).readFully(bytes);
+            return Risk.of(new ClassFile(null, new ByteArrayInputStream(bytes)).calls);
+        } catch (IOException unreadable) {
+            return Risk.SPOILED;
+        }
+    }
+
+    private Class<?> findTraced(String name) throws ClassNotFoundException {
         if (name.startsWith("patchdeck.probe.")) {
             return TestLoader.class.getClassLoader().loadClass(name);
         }

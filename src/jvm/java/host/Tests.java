@@ -9,9 +9,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.FutureTask;
-import java.util.function.Consumer;
 
 /**
  * Runs tests as Ant's unforked junit task does: JUnit in a loader that all share, a new loader and
@@ -21,17 +21,28 @@ public final class Tests {
     private static final int OUTPUT_LIMIT = 64 * 1024;
 
     private final Project project;
-    private final Wire wire;
+    private final Events events;
     private final ClassLoader junit;
     private final Method driver;
+    /** What the current run may have done to the JDK. */
+    private volatile Risk risk;
 
-    Tests(Project project, Wire wire) throws Exception {
+    Tests(Project project, Events events) throws Exception {
         this.project = project;
-        this.wire = wire;
-        // The parent is the JDK alone, which hides this server from the tests.
-        junit = new URLClassLoader(Project.urls(project.junitPath), ClassLoader.getSystemClassLoader().getParent());
+        this.events = events;
+        junit = new URLClassLoader(Project.urls(project.junitPath), jdkAndListener());
         driver = junit.loadClass("patchdeck.junit.Driver")
-                .getMethod("run", ClassLoader.class, String.class, List.class, List.class, Consumer.class);
+                .getMethod("run", ClassLoader.class, String.class, List.class, List.class, TestListener.class);
+    }
+
+    /** Hides the rest of this server from the tests. */
+    private static ClassLoader jdkAndListener() {
+        return new ClassLoader(ClassLoader.getSystemClassLoader().getParent()) {
+            @Override
+            protected Class<?> findClass(String name) throws ClassNotFoundException {
+                return name.equals(TestListener.class.getName()) ? TestListener.class : super.findClass(name);
+            }
+        };
     }
 
     /**
@@ -40,17 +51,20 @@ public final class Tests {
      * @param tracer null for a run that nothing watches
      */
     public void run(List<String> targets, List<String> skipped, Tracer tracer) throws Exception {
-        Globals globals = new Globals();
+        risk = Risk.NONE;
         Output output = new Output();
         System.setIn(new ByteArrayInputStream(new byte[0]));
         System.setOut(new PrintStream(output, true, "UTF-8"));
         System.setErr(new PrintStream(output, true, "UTF-8"));
+        Globals globals = new Globals();
+
+        TestListener listener = new Reporter(tracer, output);
         List<TestLoader> loaders = new ArrayList<>();
         FutureTask<Void> task = new FutureTask<>(() -> {
             for (String target : targets) {
                 TestLoader loader = new TestLoader(project, junit, tracer);
                 loaders.add(loader);
-                runClass(loader, target, skipped, event -> report(event, tracer, output));
+                runClass(loader, target, skipped, listener);
                 // A finished class's threads may still load classes, so its loader stays open a while.
                 if (loaders.size() > 8) {
                     loaders.remove(0).close();
@@ -63,6 +77,7 @@ public final class Tests {
         thread.start();
         thread.join();
         task.get();
+
         for (TestLoader loader : loaders) {
             loader.close();
         }
@@ -71,36 +86,64 @@ public final class Tests {
             // Ant flushes both after the tests, and dies of a null.
             System.exit(1);
         }
-        if (!globals.restore()) {
-            wire.send("retire");
-        }
+        events.risk(globals.restore() ? risk : Risk.SPOILED);
     }
 
-    private void runClass(ClassLoader loader, String target, List<String> skipped, Consumer<String[]> events)
+    private void runClass(TestLoader loader, String target, List<String> skipped, TestListener listener)
             throws Exception {
         String[] parts = target.split("::", 2);
         List<String> methods = parts.length == 1 ? new ArrayList<>() : Arrays.asList(parts[1].split(","));
-        Properties properties = System.getProperties();
-        System.setProperties((Properties) properties.clone());
+        Properties original = System.getProperties();
+        WatchedProperties own = new WatchedProperties(original);
+        System.setProperties(own);
         Thread.currentThread().setContextClassLoader(loader);
-        events.accept(new String[] {"class", parts[0]});
         try {
-            driver.invoke(null, loader, parts[0], methods, skipped, events);
+            driver.invoke(null, loader, parts[0], methods, skipped, listener);
         } finally {
-            System.setProperties(properties);
+            System.setProperties(original);
+            risk = own.hasReachedTheJdk() ? Risk.SPOILED : risk.or(loader.risk());
         }
     }
 
-    private void report(String[] event, Tracer tracer, Output output) {
-        if (tracer != null) {
-            tracer.observe(event);
+    /** Passes each event to the tracer, and then to patchdeck, after what the test has printed. */
+    private final class Reporter implements TestListener {
+        private final Optional<Tracer> tracer;
+        private final Output output;
+
+        Reporter(Tracer tracer, Output output) {
+            this.tracer = Optional.ofNullable(tracer);
+            this.output = output;
         }
-        output.forward();
-        wire.send(event);
-        if (event[0].equals("fail")
-                && (event[2].contains("java.lang.OutOfMemoryError") || event[2].contains("java.lang.StackOverflowError"))) {
-            // Either can strike while a class of the JDK initialises, which breaks that class for good.
-            wire.send("retire");
+
+        @Override
+        public void started(String name, String test) {
+            tracer.ifPresent(it -> it.started(name, test));
+            output.forward();
+            events.started(name, test);
+        }
+
+        @Override
+        public void skipped(String test) {
+            tracer.ifPresent(it -> it.skipped(test));
+            events.skipped(test);
+        }
+
+        @Override
+        public void failed(String test, String trace) {
+            tracer.ifPresent(it -> it.failed(test, trace));
+            output.forward();
+            events.failed(test, trace);
+            if (trace.contains("java.lang.OutOfMemoryError") || trace.contains("java.lang.StackOverflowError")) {
+                // Either can strike while a class of the JDK initialises, which breaks that class for good.
+                risk = Risk.SPOILED;
+            }
+        }
+
+        @Override
+        public void ended() {
+            tracer.ifPresent(Tracer::ended);
+            output.forward();
+            events.ended();
         }
     }
 
@@ -122,7 +165,7 @@ public final class Tests {
 
         synchronized void forward() {
             if (size() > 0) {
-                wire.send("log", new String(buf, 0, count, StandardCharsets.UTF_8));
+                events.log(new String(buf, 0, count, StandardCharsets.UTF_8));
                 reset();
             }
         }

@@ -74,12 +74,20 @@ public final class Trace {
     }
 
     /** Hears JUnit's events. Of a parameterised test, the cases after the first failing one do not count. */
-    public void observe(String event) {
-        failed |= event.equals("fail");
-        if (event.equals("end") && failed) {
+    public void testStarted() {
+        current = null;
+    }
+
+    public void testFailed() {
+        failed = true;
+        testIsOver = true;
+        current = null;
+    }
+
+    public void testEnded() {
+        if (failed) {
             close();
         }
-        testIsOver = failed;
         current = null;
     }
 

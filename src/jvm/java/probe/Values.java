@@ -2,7 +2,9 @@ package patchdeck.probe;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The arguments of one call as it began, and its locals, fields and result as it ended. */
 public final class Values {
@@ -10,16 +12,19 @@ public final class Values {
 
     private final Call call;
     private final Site site;
-    private final List<String> heading;
+    private final Map<String, Object> fields = new LinkedHashMap<>();
     private final Object[] variables;
     private final String[] arguments;
-    private List<String> ending;
     Object self;
 
     Values(Call call, String step, int number, int calls) {
         this.call = call;
         site = call.usage.site;
-        heading = Arrays.asList("call", site.file, site.name, step, String.valueOf(number), String.valueOf(calls));
+        fields.put("file", site.file);
+        fields.put("name", site.name);
+        fields.put("step", step);
+        fields.put("number", number);
+        fields.put("of", calls);
         variables = new Object[site.variables.size()];
         Arrays.fill(variables, UNSET);
         arguments = new String[1 + site.parameters];
@@ -48,23 +53,31 @@ public final class Values {
     }
 
     private void end(String how, String result) {
-        List<String> shown = new ArrayList<>(Arrays.asList(String.valueOf(call.line()), how, result));
+        fields.put("last_line", call.line());
+        fields.put("ending", how);
+        fields.put("result", result);
+
+        List<List<String>> given = new ArrayList<>();
         for (int i = 1; i < arguments.length; i++) {
-            shown.addAll(Arrays.asList("argument", name(i), arguments[i] == null ? "?" : arguments[i]));
+            given.add(Arrays.asList(name(i), arguments[i] == null ? "?" : arguments[i]));
         }
+        fields.put("arguments", given);
+
+        List<List<String>> locals = new ArrayList<>();
         for (int i = 1; i < variables.length; i++) {
             String value = variables[i] == UNSET ? null : call.trace.show(variables[i]);
             if (value != null && (i >= arguments.length || !value.equals(arguments[i]))) {
-                shown.addAll(Arrays.asList("local", name(i), value));
+                locals.add(Arrays.asList(name(i), value));
             }
         }
         for (String field : site.fields) {
             Object value = self == null ? UNSET : Show.field(self, field, UNSET);
             if (value != UNSET) {
-                shown.addAll(Arrays.asList("local", "this." + field, call.trace.show(value)));
+                locals.add(Arrays.asList("this." + field, call.trace.show(value)));
             }
         }
-        ending = shown;
+        fields.put("locals", locals);
+
         Arrays.fill(variables, UNSET);
         self = null;
     }
@@ -73,17 +86,12 @@ public final class Values {
         return site.variables.get(variable).substring(1);
     }
 
-    /**
-     * The file, the method, the test's line, the call's number, the count of calls, the last line, how it
-     * ended and with what; then a kind, a name and a value for each variable.
-     */
-    public String[] event() {
-        if (ending == null) {
+    /** The fields of the {@code call} event. */
+    public Map<String, Object> fields() {
+        if (!fields.containsKey("locals")) {
             // It still runs, or it is a constructor that threw: those can have no handler.
             end("stopped", "");
         }
-        List<String> fields = new ArrayList<>(heading);
-        fields.addAll(ending);
-        return fields.toArray(new String[0]);
+        return fields;
     }
 }

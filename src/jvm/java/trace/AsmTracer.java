@@ -1,5 +1,7 @@
 package patchdeck.trace;
 
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
@@ -7,10 +9,11 @@ import java.util.Set;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.stream.Collectors;
+import patchdeck.Events;
 import patchdeck.Project;
+import patchdeck.Requests;
 import patchdeck.Tests;
 import patchdeck.Tracer;
-import patchdeck.Wire;
 import patchdeck.probe.Hits;
 import patchdeck.probe.Trace;
 import patchdeck.probe.Values;
@@ -24,13 +27,13 @@ import patchdeck.probe.Values;
  *   <li>{@code values TRIGGER LINES MILLIS} runs the trigger just traced again, and sends some {@code call}s.
  *   <li>{@code watch LINES CLASSES} names the lines of the spectrum, and sends {@code reaches} for each test
  *       class that can get to one.
- *   <li>{@code cover CLASS SKIPPED} runs a test class, and sends {@code hits} before each test's {@code end}.
+ *   <li>{@code cover CLASS SKIPPED} runs a test class, and sends {@code hits} before each test's {@code ended}.
  * </ul>
  */
 public final class AsmTracer implements Tracer {
     private final Probes traceProbes = new TraceProbes();
     private SpectrumProbes spectrumProbes;
-    private Wire wire;
+    private Events events;
     /** Null while the spectrum is taken. */
     private volatile Trace trace;
     private Trace rehearsal;
@@ -39,8 +42,8 @@ public final class AsmTracer implements Tracer {
     private volatile RuntimeException fault;
 
     @Override
-    public void handle(String command, List<String> fields, Project project, Tests tests, Wire wire) throws Exception {
-        this.wire = wire;
+    public void handle(String command, List<String> fields, Project project, Tests tests, Events events) throws Exception {
+        this.events = events;
         switch (command) {
             case "trace":
                 rehearsal = run(fields, null, tests);
@@ -49,13 +52,13 @@ public final class AsmTracer implements Tracer {
                 run(fields, rehearsal, tests);
                 break;
             case "watch":
-                watch(Wire.items(fields.get(0)), Wire.items(fields.get(1)), new Classes(project));
+                watch(Requests.items(fields.get(0)), Requests.items(fields.get(1)), new Classes(project));
                 break;
             case "cover":
                 trace = null;
                 classSetUp = null;
                 Hits.reset();
-                tests.run(fields.subList(0, 1), Wire.items(fields.get(1)), this);
+                tests.run(fields.subList(0, 1), Requests.items(fields.get(1)), this);
                 break;
             default:
                 throw new IllegalArgumentException("unknown request " + command);
@@ -77,7 +80,7 @@ public final class AsmTracer implements Tracer {
                 @Override
                 public void run() {
                     report(run, earlier == null, true);
-                    wire.send("exit");
+                    events.exit();
                 }
             }, Long.parseLong(fields.get(2)));
         }
@@ -90,18 +93,18 @@ public final class AsmTracer implements Tracer {
     private synchronized void report(Trace run, boolean withMethods, boolean failed) {
         run.close();
         for (Values values : run.values()) {
-            wire.send(values.event());
+            events.call(values.fields());
         }
         for (Trace.Usage usage : withMethods ? run.usages() : Collections.<Trace.Usage>emptyList()) {
-            StringBuilder lines = new StringBuilder();
+            List<List<Integer>> lines = new ArrayList<>();
             for (int probe = 0; probe < usage.ran.length; probe++) {
                 if (usage.ran[probe]) {
-                    lines.append(usage.site.lines[probe]).append(':').append(usage.firstStep[probe]).append(' ');
+                    lines.add(Arrays.asList(usage.site.lines[probe], usage.firstStep[probe]));
                 }
             }
-            wire.send("method", usage.site.file, "" + usage.depth, "" + usage.lastStep, "" + usage.lastTick, lines.toString());
+            events.method(usage.site.file, usage.depth, usage.lastStep, usage.lastTick, lines);
         }
-        wire.send("traced", "" + failed, "" + run.steps());
+        events.traced(failed, run.steps());
     }
 
     private void watch(List<String> lines, List<String> testClasses, Classes classes) {
@@ -110,7 +113,7 @@ public final class AsmTracer implements Tracer {
                 classes.reaching(lines.stream().map(line -> line.substring(0, line.lastIndexOf(':'))).collect(Collectors.toSet()));
         for (String name : testClasses) {
             if (reaching.contains(name.replace('.', '/'))) {
-                wire.send("reaches", name);
+                events.reaches(name);
             }
         }
     }
@@ -127,15 +130,32 @@ public final class AsmTracer implements Tracer {
     }
 
     @Override
-    public void observe(String[] event) {
+    public void started(String name, String test) {
         if (trace != null) {
-            trace.observe(event[0]);
-        } else if (event[0].equals("start") && classSetUp == null) {
+            trace.testStarted();
+        } else if (classSetUp == null) {
             classSetUp = Hits.take();
-        } else if (event[0].equals("end") && classSetUp != null) {
+        }
+    }
+
+    @Override
+    public void skipped(String test) {}
+
+    @Override
+    public void failed(String test, String stackTrace) {
+        if (trace != null) {
+            trace.testFailed();
+        }
+    }
+
+    @Override
+    public void ended() {
+        if (trace != null) {
+            trace.testEnded();
+        } else if (classSetUp != null) {
             BitSet hits = Hits.take();
             hits.or(classSetUp);
-            wire.send("hits", spectrumProbes.spell(hits));
+            events.hits(spectrumProbes.spell(hits));
         }
     }
 }

@@ -1,0 +1,106 @@
+//! Preparing a bug: its checkout, its controls, and what its prompts are made of.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::context::EngineContext;
+use super::heartbeat::Work;
+use super::notice::Notice;
+use super::prompter::Prompter;
+use super::publish;
+use super::role::Role;
+use crate::config::ValidationSettings;
+use crate::context::{Context, ExcusedCoverage};
+use crate::ladder::{Controls, Freshness, Judge};
+use crate::record::{BugId, BugRecord, EventKind, Runner, Stage};
+use crate::subject::{Checkout, Oracle, Unbuildable};
+use crate::text;
+use crate::workspace::Lease;
+
+const OTHER_RUN: &str = "another run, which is preparing the same bug in the cache";
+
+/// All that is known of a bug once its controls have run. It never changes.
+pub struct PreparedBug {
+    pub record: BugRecord,
+    pub checkout: Arc<Checkout>,
+    pub judge: Judge,
+    /// A hash of all that an outcome depends on besides the patch.
+    pub fingerprint: String,
+    pub excused_coverage: ExcusedCoverage,
+    oracle: Oracle,
+}
+
+pub enum Preparation {
+    Ready(Box<PreparedBug>),
+    /// With the reason.
+    Unreproducible(String),
+}
+
+impl PreparedBug {
+    pub fn prepare(context: &EngineContext, bug: &BugId, lease: &mut Lease, work: &Work) -> Result<Preparation> {
+        (context.tell)(Notice::Preparing(bug));
+        if context.role.is_visible() {
+            context.events.append(EventKind::Started { bug_id: bug.clone(), trial: None })?;
+        }
+        let on_wait = &mut || {
+            (context.tell)(Notice::Waiting { bug, reason: OTHER_RUN });
+            work.wait_for(OTHER_RUN);
+        };
+
+        work.set_stage(Stage::Checkout);
+        let (checkout, oracle) = match Checkout::open(&context.experiment.subject, bug, on_wait) {
+            Ok((checkout, oracle)) => (Arc::new(checkout), oracle),
+            Err(error) => {
+                let record = publish::unbuildable(context, bug, &error.downcast::<Unbuildable>()?)?;
+                return Ok(Preparation::Unreproducible(record.unreproducible.unwrap_or_default()));
+            }
+        };
+
+        let workspace = lease.workspace(&checkout)?;
+        let freshness = if let Role::Controls(freshness) = context.role { freshness } else { Freshness::Cached };
+        let controls = Controls::run(workspace, &oracle, freshness, &mut |event| work.follow(event), on_wait)?;
+        let judge = controls.expectations.map(|expectations| Judge::new(expectations, &context.settings().validation));
+        let record = publish::bug(context, &checkout, &oracle, &controls.runs, judge.as_ref())?;
+        let judge = match judge {
+            Ok(judge) => judge,
+            Err(reason) => return Ok(Preparation::Unreproducible(reason)),
+        };
+
+        let judges_patches = context.role.serves_requests() || matches!(context.role, Role::Submit(_));
+        let excused = if judges_patches { &record.environment_failures[..] } else { &[] };
+        let excused_coverage = ExcusedCoverage::measure(workspace, excused, judge.timeouts.trigger)?;
+        if judges_patches && record.runner == Runner::Warm {
+            workspace.warm_up();
+        } else {
+            workspace.close_warm_jvm();
+        }
+
+        let fingerprint = fingerprint(&checkout, &record, &context.settings().validation);
+        Ok(Preparation::Ready(Box::new(Self { record, checkout, judge, fingerprint, excused_coverage, oracle })))
+    }
+
+    pub fn id(&self) -> &BugId {
+        &self.record.bug_id
+    }
+
+    /// Gathers what the prompts are made of.
+    pub fn prompter(&self, context: &EngineContext, lease: &mut Lease, work: &Work) -> Result<Prompter> {
+        work.set_stage(Stage::Context);
+        let buggy = &self.judge.expectations;
+        let workspace = lease.workspace(&self.checkout)?;
+        let gathered = Context::gather(workspace, &buggy.trigger_failures, self.judge.timeouts.trigger)?;
+        let plan = &context.experiment.plan;
+        let prompter =
+            Prompter::new(plan, context.folder(), &self.checkout, &self.oracle, &gathered, &buggy.failure_summary)?;
+        context.events.append(EventKind::Prepared { bug_id: self.id().clone() })?;
+        Ok(prompter)
+    }
+}
+
+/// The checkout's identity has the sources, tests, resources, classpath, triggers, JDK, heap and `wrap`.
+fn fingerprint(checkout: &Checkout, record: &BugRecord, settings: &ValidationSettings) -> String {
+    let ValidationSettings { timeout_factor, min_timeout, .. } = settings;
+    let BugRecord { runner, environment_failures, .. } = record;
+    text::sha256(format!("{} {runner} {timeout_factor} {min_timeout} {environment_failures:?}", checkout.identity))
+}

@@ -1,0 +1,162 @@
+//! The way of every round: solver, patch, judge, receipt.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+
+use super::active_bug::ActiveBug;
+use super::calls::Refused;
+use super::context::EngineContext;
+use super::heartbeat::Work;
+use super::publish;
+use super::receipt::{self, Applied, Judgement};
+use super::reuse::{Known, Turn};
+use super::solver::{Proposal, Solver};
+use crate::config::PatchFormat;
+use crate::ladder::Freshness;
+use crate::patch::{self, Options, Patch};
+use crate::record::{
+    AUTOMATIC_REVIEWER, FORMAT, Origin, Receipt, Review, RoundKey, Rung, RungRecord, Stage, Status, Verdict,
+};
+
+pub struct Round<'a> {
+    context: &'a EngineContext<'a>,
+    bug: &'a ActiveBug,
+    key: RoundKey,
+    work: Work,
+}
+
+impl<'a> Round<'a> {
+    pub fn begin(context: &'a EngineContext, bug: &'a ActiveBug, key: RoundKey, stage: Stage) -> Self {
+        let work = context.activities.begin(&key.bug_id, Some(&key), stage);
+        Self { context, bug, key, work }
+    }
+
+    /// `on_solved` is called once the round has its patch, and needs its solver no more.
+    pub fn run(&self, solver: &dyn Solver, on_solved: &dyn Fn()) -> Result<Receipt, Refused> {
+        let folder = self.context.folder();
+        let proposal = solver.propose(&self.key, &self.work)?;
+        let applied = self.apply(&proposal)?;
+
+        // The empty patch climbs only where someone asks for just that.
+        let patch =
+            applied.reading.result.as_ref().ok().filter(|it| !it.is_empty() || proposal.origin == Origin::Manual);
+        let turn = applied.result_hash.as_ref().map(|hash| self.bug.outcomes.line_up(hash, &self.key));
+        on_solved();
+        let judgement = match patch.zip(turn.as_ref()) {
+            Some((patch, turn)) => self.judge(patch, turn, proposal.outcomes)?,
+            None => Judgement::default(),
+        };
+
+        let request = proposal.request.clone();
+        let settings = self.context.settings();
+        let receipt =
+            receipt::assemble(folder, settings, &self.bug.prepared, &self.key, proposal, &applied, judgement)?;
+        self.mark_if_developers(&receipt)?;
+        self.context.commit(&receipt)?;
+        self.bug.outcomes.remember(&receipt);
+        request.map_or(Ok(()), |name| folder.remove_request(&name))?;
+        Ok(receipt)
+    }
+
+    /// Has the round's stored patch climb again on `plain`. Nothing is reused, and nothing written.
+    pub fn revalidate(&self) -> Result<Vec<RungRecord>> {
+        let folder = self.context.folder();
+        let bug = &self.bug.prepared;
+        let path = folder.receipt(&self.key)?.patch_file.with_context(|| format!("{} names no patch", self.key))?;
+        let diff = folder.read(&path)?.with_context(|| format!("{path} is missing"))?;
+        let patch = Patch::from_canonical(&diff, |file| bug.checkout.original(file).ok())?;
+
+        let mut lease = self.context.lease(bug.id(), &self.work)?;
+        let outcome = bug.judge.climb_on_plain(lease.workspace(&bug.checkout)?, &patch, &mut |_| ())?;
+        Ok(outcome.rungs.into_iter().map(|climbed| climbed.record).collect())
+    }
+
+    fn apply(&self, proposal: &Proposal) -> Result<Applied> {
+        let began = Instant::now();
+        let asked_for_methods = self.context.settings().prompt.patch_format == PatchFormat::Method;
+        let options = Options {
+            truncated: proposal.reply.truncated,
+            methods: asked_for_methods || proposal.origin == Origin::Imported,
+        };
+        let reading = patch::apply(&self.bug.prepared.checkout.tree, &proposal.bytes, options)?;
+        Applied::write(self.context.folder(), &self.key, reading, began.elapsed())
+    }
+
+    fn judge(&self, patch: &Patch, turn: &Turn, outcomes: Freshness) -> Result<Judgement> {
+        let known = turn.wait(|| self.work.wait_for("the outcome of the same patch in another round"))?;
+        let may_reuse = outcomes == Freshness::Cached;
+        let (twin, twins_stop) = match known {
+            Known::Confirmed { twin, .. } if may_reuse => return self.take_over(twin),
+            Known::Confirmed { twin, stop } | Known::Unconfirmed { twin, stop } => (twin, stop),
+            Known::Nothing | Known::Flaky => return self.climb(patch),
+        };
+
+        let mut own = self.climb(patch)?;
+        let stop = own.rungs.iter().find(|rung| rung.status != Status::Pass).map(|rung| (rung.rung, rung.status));
+        let is_at_trigger = |stop: Option<(Rung, Status)>| stop == Some((Rung::Trigger, Status::Fail));
+        if may_reuse && stop == twins_stop && own.flaky_tests.is_empty() {
+            return Ok(Judgement { took: own.took, ..self.take_over(twin)? });
+        }
+        if is_at_trigger(stop) != is_at_trigger(twins_stop) && own.flaky_tests.is_empty() {
+            own.flaky_tests.clone_from(&self.bug.prepared.record.triggers);
+        }
+        Ok(own)
+    }
+
+    fn climb(&self, patch: &Patch) -> Result<Judgement> {
+        let bug = &self.bug.prepared;
+        let mut lease = self.context.lease(bug.id(), &self.work)?;
+        let began = Instant::now();
+        let outcome = bug.judge.climb(lease.workspace(&bug.checkout)?, patch, &mut |event| self.work.follow(event))?;
+        let took = began.elapsed();
+        drop(lease);
+
+        Ok(Judgement {
+            rungs: publish::logs(self.context.folder(), bug.id(), &self.key.stem(), &outcome.rungs)?,
+            summary: outcome.summary,
+            runner_note: outcome.runner_note,
+            flaky_tests: outcome.flaky_tests,
+            duplicate_of: None,
+            took,
+        })
+    }
+
+    fn take_over(&self, twin: RoundKey) -> Result<Judgement> {
+        let earlier = self.context.folder().receipt(&twin)?;
+        Ok(Judgement {
+            rungs: earlier.rungs,
+            summary: earlier.failure_summary,
+            runner_note: earlier.runner_note,
+            duplicate_of: Some(twin),
+            ..Judgement::default()
+        })
+    }
+
+    /// The one verdict that needs no reviewer: the patch has the very tokens of the developer's fix.
+    fn mark_if_developers(&self, receipt: &Receipt) -> Result<()> {
+        let folder = self.context.folder();
+        let of_fix = self.bug.prepared.record.fix_tokens_hash.as_ref();
+        let Some(hash) = receipt.tokens_hash.as_ref().filter(|hash| receipt.plausible && of_fix == Some(hash)) else {
+            return Ok(());
+        };
+        let _lock = folder.lock("automatic-review")?;
+        if folder.reviews()?.standing(&receipt.bug_id, hash).iter().any(|review| review.automatic) {
+            return Ok(());
+        }
+        folder.publish_review(&Review {
+            format: FORMAT,
+            bug_id: receipt.bug_id.clone(),
+            tokens_hash: hash.clone(),
+            reviewer: AUTOMATIC_REVIEWER.into(),
+            verdict: Some(Verdict::Correct),
+            blind: true,
+            automatic: true,
+            tie_break: false,
+            reasons: Vec::new(),
+            note: "Its Java tokens equal those of the developer's fix.".into(),
+            at: Timestamp::now(),
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! All that patchdeck asks of a JVM. `java/host/Server.java` and `java/trace/AsmTracer.java` serve it.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use super::layout::{Javac, Layout};
+use crate::record::TestId;
+
+pub enum Request<'a> {
+    /// The first request. The three paths are those of the class loaders of the tests, JUnit and the tracer.
+    Setup { mark: &'a str, layout: &'a Layout, test_path: &'a [String], junit: &'a [String], tracer: &'a [String] },
+    /// Compiles a source so many times while the JVM is idle, and throws the classes away.
+    Rehearse { source: &'a Source, times: usize },
+    /// Brings the class files up to date with these changed, new or deleted sources.
+    Compile { changed: &'a [Source] },
+    /// Each target is `Class` or `Class::method,method`.
+    Test { targets: &'a [String], skipped: &'a [TestId] },
+    /// Runs a test alone, and tells which methods it used.
+    Trace { test: &'a TestId, limits: TraceLimits },
+    /// Runs the test just traced again, and tells the values of some calls.
+    Values { test: &'a TestId, limits: TraceLimits },
+    /// Names the lines of the spectrum, each as `file:line`, and asks which test classes can get to one.
+    Watch { lines: &'a [String], test_classes: &'a [String] },
+    /// Runs a test class, and tells which of the watched lines each test runs.
+    Cover { class: &'a str, skipped: &'a [TestId] },
+}
+
+/// A main source.
+pub struct Source {
+    pub path: String,
+    /// `a/b` of `src/a/b/C.java`.
+    pub package_folder: String,
+}
+
+/// Where a traced test is stopped.
+#[derive(Clone, Copy)]
+pub struct TraceLimits {
+    pub lines: u64,
+    /// Zero for none.
+    pub time: Duration,
+}
+
+impl Request<'_> {
+    /// The fields with tabs between them. A list is one field, with an item a line.
+    pub(super) fn line(&self) -> String {
+        let fields: Vec<String> = self.fields().iter().map(|field| escape(field)).collect();
+        fields.join("\t") + "\n"
+    }
+
+    fn fields(&self) -> Vec<String> {
+        match *self {
+            Self::Setup { mark, layout, test_path, junit, tracer } => {
+                let mut fields = vec!["setup".to_owned(), mark.to_owned()];
+                fields.extend(javac_fields(&layout.main));
+                fields.extend(javac_fields(&layout.test));
+                fields.extend([test_path, junit, tracer].map(list));
+                fields
+            }
+            Self::Rehearse { source, times } => {
+                vec!["rehearse".into(), source.path.clone(), source.package_folder.clone(), times.to_string()]
+            }
+            Self::Compile { changed } => {
+                let items = changed.iter().map(|source| format!("{}\t{}", source.path, source.package_folder));
+                vec!["compile".into(), list(items)]
+            }
+            Self::Test { targets, skipped } => vec!["test".into(), list(targets), list(skipped)],
+            Self::Trace { test, limits } => trace_fields("trace", test, limits),
+            Self::Values { test, limits } => trace_fields("values", test, limits),
+            Self::Watch { lines, test_classes } => vec!["watch".into(), list(lines), list(test_classes)],
+            Self::Cover { class, skipped } => vec!["cover".into(), class.into(), list(skipped)],
+        }
+    }
+}
+
+fn javac_fields(call: &Javac) -> [String; 4] {
+    [call.output.clone(), list(&call.options), list(&call.classpath), list(&call.files)]
+}
+
+fn trace_fields(command: &str, test: &TestId, limits: TraceLimits) -> Vec<String> {
+    vec![command.into(), test.to_string(), limits.lines.to_string(), limits.time.as_millis().to_string()]
+}
+
+fn list(items: impl IntoIterator<Item: Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join("\n")
+}
+
+fn escape(field: &str) -> String {
+    field.replace('\\', "\\\\").replace('\t', "\\t").replace('\n', "\\n").replace('\r', "\\r")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_is_one_line_whatever_its_fields_hold() {
+        let skipped = ["A::a[x\ty]", "B::b[\\\r]"].map(TestId::new);
+        let line = Request::Cover { class: "A", skipped: &skipped }.line();
+        assert_eq!(line, "cover\tA\tA::a[x\\ty]\\nB::b[\\\\\\r]\n");
+    }
+}

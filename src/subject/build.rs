@@ -1,0 +1,81 @@
+//! What every build tool answers: which roots, classpath and options; how does the project run its own suite?
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::jvm::{Jvm, Layout, Target, TestRun, Toolchain};
+use crate::record::{Status, TestId};
+
+pub trait Build: Send + Sync {
+    /// Builds the buggy version in `tree`, and describes it. The error is [`Unbuildable`] where it does not compile.
+    fn survey(&self, tools: &Toolchain, tree: &Path, triggers: &[TestId]) -> Result<Project>;
+
+    /// Compiles the main sources in `tree`, then the tests.
+    fn compile(&self, tools: &Toolchain, tree: &Path, limit: Duration) -> Result<Built>;
+
+    /// Tests what was compiled in `tree`, in a new JVM. `progress` hears how many tests have run.
+    fn test(
+        &self,
+        tools: &Toolchain,
+        tree: &Path,
+        project: &Project,
+        selection: Selection,
+        limit: Duration,
+        progress: &mut dyn FnMut(u32),
+    ) -> Result<TestRun>;
+}
+
+/// A project, as its build sees it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Project {
+    pub main_dirs: Vec<String>,
+    pub test_dirs: Vec<String>,
+    pub test_classes: Vec<String>,
+    pub layout: Layout,
+    /// Why the warm runner cannot repeat the build, if it cannot.
+    pub warm_obstacle: Option<String>,
+    /// How long the build from nothing took.
+    pub build_ms: u64,
+}
+
+/// What came of a build.
+pub struct Built {
+    pub status: Status,
+    pub log: String,
+}
+
+/// The buggy version does not build here.
+#[derive(Debug, thiserror::Error)]
+#[error("the buggy version does not compile")]
+pub struct Unbuildable {
+    pub log: String,
+}
+
+/// The tests of one run. `skipped` serves bugs with no known fix, whose triggers are left out of the controls.
+#[derive(Clone, Copy, Debug)]
+pub enum Selection<'a> {
+    Methods(&'a Target),
+    Relevant { classes: &'a [String], skipped: &'a [TestId] },
+    All { skipped: &'a [TestId] },
+}
+
+impl Selection<'_> {
+    /// Runs the selection in one of patchdeck's own JVMs.
+    pub fn run_in(
+        self,
+        jvm: &mut Jvm,
+        project: &Project,
+        limit: Duration,
+        progress: &mut dyn FnMut(u32),
+    ) -> Result<TestRun> {
+        let whole = |classes: &[String]| classes.iter().map(|class| Target::class(class)).collect::<Vec<_>>();
+        match self {
+            Self::Methods(target) => jvm.test(std::slice::from_ref(target), &[], limit, progress),
+            Self::Relevant { classes, skipped } => jvm.test(&whole(classes), skipped, limit, progress),
+            Self::All { skipped } => jvm.test(&whole(&project.test_classes), skipped, limit, progress),
+        }
+    }
+}

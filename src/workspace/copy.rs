@@ -1,0 +1,116 @@
+//! One workspace: both runners behind one face, with this machine's paths taken out of all that they say.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::plain::Plain;
+use super::runner::{JvmNeed, Runner};
+use super::warm::Warm;
+use crate::jvm::{End, Jvm, TestRun};
+use crate::patch::Patch;
+use crate::record::{Runner as RunnerKind, Status, TestId};
+use crate::store::Lock;
+use crate::subject::{Built, Checkout, Selection};
+
+pub struct Workspace {
+    plain: Plain,
+    warm: Warm,
+    pub checkout: Arc<Checkout>,
+    _lock: Lock,
+}
+
+impl Workspace {
+    /// A runner's tree is copied, and its JVM started, at first need.
+    pub fn new(checkout: Arc<Checkout>) -> Result<Self> {
+        let (dir, lock) = checkout.claim_workspace_dir()?;
+        let plain = Plain::new(Arc::clone(&checkout), dir.join("plain"));
+        let warm = Warm::new(Arc::clone(&checkout), dir.join("warm"));
+        Ok(Self { plain, warm, checkout, _lock: lock })
+    }
+
+    /// Starts the warm JVM in the background, so that it warms up while the controls run or the model thinks.
+    pub fn warm_up(&mut self) {
+        self.warm.get_ready();
+    }
+
+    pub fn close_warm_jvm(&mut self) {
+        self.warm.close();
+    }
+
+    /// Why this patch needs the project's own build, if it does.
+    pub fn warm_obstacle(&self, patch: &Patch) -> Option<String> {
+        let facts = &self.checkout.facts;
+        let foreign = patch.changes.iter().find(|change| match change.before {
+            Some(_) => !facts.project.layout.main.files.contains(&change.path),
+            None => !change.path.ends_with(".java") || facts.package_folder(&change.path).is_none(),
+        })?;
+        Some(format!("the patch changes {}, which is not among the sources that javac gets", foreign.path))
+    }
+
+    pub fn build(&mut self, kind: RunnerKind, patch: &Patch, limit: Duration) -> Result<Built> {
+        let built = self.runner(kind).build(patch, limit);
+        if !built.as_ref().is_ok_and(|built| built.status == Status::Pass) {
+            self.checkout.check_intact()?;
+        }
+        let built = built?;
+        Ok(Built { log: self.relative(&built.log), ..built })
+    }
+
+    /// Stands for `plain`'s build of the empty patch: that very build was made at checkout.
+    pub fn use_buggy_build(&mut self) {
+        self.plain.use_buggy_build();
+    }
+
+    pub fn test(
+        &mut self,
+        kind: RunnerKind,
+        selection: Selection,
+        need: JvmNeed,
+        limit: Duration,
+        progress: &mut dyn FnMut(u32),
+    ) -> Result<TestRun> {
+        let run = self.runner(kind).test(selection, need, limit, progress);
+        if !run.as_ref().is_ok_and(|run| run.end == End::Finished && run.failures.is_empty()) {
+            self.checkout.check_intact()?;
+        }
+        let mut run = run?;
+        run.log = self.relative(&run.log);
+        for failure in &mut run.failures {
+            failure.trace = self.relative(&failure.trace);
+        }
+        // A parameter may be a file, and must read the same in every workspace.
+        let failed = run.failures.iter_mut().map(|failure| &mut failure.test);
+        for test in run.started.iter_mut().chain(&mut run.skipped).chain(failed).filter(|it| it.as_str().contains('/'))
+        {
+            *test = TestId::new(self.relative(test.as_str()));
+        }
+        Ok(run)
+    }
+
+    /// A JVM on the built buggy version, for coverage. It must end before the workspace is used otherwise.
+    pub fn lend_jvm(&mut self) -> Result<Jvm> {
+        self.warm.lend_jvm()
+    }
+
+    /// Takes the latest patch out, and gets ready for the next.
+    pub fn tidy(&mut self) {
+        self.plain.tidy();
+        self.warm.tidy();
+    }
+
+    /// Takes this machine's paths out of a log or a trace.
+    pub fn relative(&self, text: &str) -> String {
+        let tree =
+            if text.contains(&*self.plain.tree().to_string_lossy()) { self.plain.tree() } else { self.warm.tree() };
+        self.checkout.subject.relative_to(tree, text)
+    }
+
+    fn runner(&mut self, kind: RunnerKind) -> &mut dyn Runner {
+        match kind {
+            RunnerKind::Warm => &mut self.warm,
+            RunnerKind::Plain => &mut self.plain,
+        }
+    }
+}
