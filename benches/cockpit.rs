@@ -21,7 +21,8 @@ const DETAILED: usize = 100;
 const FILE: &str = "src/main/java/org/example/Numbers.java";
 
 fn write(dir: &Path, name: &str, text: impl ToString) {
-    let (path, staged) = (dir.join(name), dir.join(".staged"));
+    let path = dir.join(name);
+    let staged = dir.join(".staged");
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(&staged, text.to_string()).unwrap();
     fs::rename(staged, path).unwrap();
@@ -57,7 +58,8 @@ fn details(dir: &Path, bug: usize, stem: &str, round: usize) {
 
 /// A receipt, and the events that an engine logs with it. One trial in five ends plausible.
 fn commit(dir: &Path, events: &mut impl Write, bug: usize, arm: &str, round: usize) {
-    let (stem, hash) = (format!("{arm}.s1.a1.r{round}"), format!("{:064x}", bug * 1000 + arm.len() * 10 + round));
+    let stem = format!("{arm}.s1.a1.r{round}");
+    let hash = format!("{:064x}", bug * 1000 + arm.len() * 10 + round);
     let plausible = round == 5 && (bug + arm.len()).is_multiple_of(5);
     let [trigger, later] = if plausible { ["pass"; 2] } else { ["fail", "skipped"] };
     let file = |top: &str, end: &str| format!("{top}/Lang-{bug}/{stem}.{end}");
@@ -88,7 +90,8 @@ fn commit(dir: &Path, events: &mut impl Write, bug: usize, arm: &str, round: usi
         details(dir, bug, &stem, round);
     }
     write(dir, &file("receipts", "json"), format!("{receipt:#}"));
-    let (at, key) = (Timestamp::now(), key(bug, arm, round));
+    let at = Timestamp::now();
+    let key = key(bug, arm, round);
     let event = |event| json!({ "at": at, "event": event, "call": stem, "key": key, "tokens": 9300, "dollars": 0.02 });
     let committed = json!({ "at": at, "event": "committed", "key": key });
     events.write_all(format!("{}\n{}\n{committed}\n", event("reserved"), event("spent")).as_bytes()).unwrap();
@@ -138,14 +141,16 @@ fn peak_megabytes(pty: &Pty) -> f64 {
 }
 
 fn open(dir: &Path, bugs: usize) -> Pty {
-    let (mut first, mut loaded, mut last) = (Vec::new(), Vec::new(), None);
+    let mut first = Vec::new();
+    let mut loaded = Vec::new();
+    let mut last = None;
     for _ in 0..5 {
         drop(last.take());
         let began = Instant::now();
         let mut pty = Pty::start(Command::new(env!("CARGO_BIN_EXE_patchdeck")).arg("watch").arg(dir), 160, 48);
         pty.wait_for("q detach");
         first.push(millis(began));
-        pty.wait_for(&format!("stopped   {}/{} trials ended", bugs * 3, (bugs + 40) * 3));
+        pty.wait_for(&format!("stopped   {}/{} trials", bugs * 3, (bugs + 40) * 3));
         loaded.push(millis(began));
         last = Some(pty);
     }
@@ -157,7 +162,8 @@ fn open(dir: &Path, bugs: usize) -> Pty {
 fn keys(pty: &mut Pty) {
     pty.press(&"j".repeat(40));
     pty.wait_for("▸Lang-1 ");
-    let (mut frames, mut panes) = (Vec::new(), Vec::new());
+    let mut frames = Vec::new();
+    let mut panes = Vec::new();
     let down_and_up = (2..=DETAILED).map(|bug| ("j", bug)).chain((1..DETAILED).rev().map(|bug| ("k", bug)));
     for (key, bug) in down_and_up.cycle().take(600) {
         let began = Instant::now();
@@ -173,9 +179,11 @@ fn keys(pty: &mut Pty) {
 
 fn idle(pty: &mut Pty) {
     drain(pty, Duration::from_secs(4));
-    let (bytes, cpu) = (pty.output.len(), cpu_seconds(pty));
+    let bytes = pty.output.len();
+    let cpu = cpu_seconds(pty);
     drain(pty, Duration::from_secs(10));
-    let (bytes, percent) = (pty.output.len() - bytes, (cpu_seconds(pty) - cpu) * 10.0);
+    let bytes = pty.output.len() - bytes;
+    let percent = (cpu_seconds(pty) - cpu) * 10.0;
     println!("  idle for 10 s  {bytes} bytes written, {percent:.2}% of a core");
 }
 
@@ -183,7 +191,10 @@ fn idle(pty: &mut Pty) {
 fn live(pty: &mut Pty, dir: &Path, events: &mut File, bugs: usize) {
     pty.press("gf");
     drain(pty, Duration::from_secs(1));
-    let (began, started_at, bytes, mut delays) = (Instant::now(), Timestamp::now(), pty.output.len(), Vec::new());
+    let began = Instant::now();
+    let started_at = Timestamp::now();
+    let bytes = pty.output.len();
+    let mut delays = Vec::new();
     for (bug, round) in (bugs + 1..=bugs + 6).flat_map(|bug| (1..=5).map(move |round| (bug, round))) {
         details(dir, bug, &format!("vanilla.s1.a1.r{round}"), round);
         for beat in 1..=10 {

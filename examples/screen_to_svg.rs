@@ -29,18 +29,24 @@ fn rgb(color: Color, default: u32) -> u32 {
 fn main() -> anyhow::Result<()> {
     let capture = io::read_to_string(io::stdin())?;
     let lines: Vec<&str> = capture.lines().collect();
-    let (rows, columns) = (u16::try_from(lines.len())?, 500);
+    let rows = u16::try_from(lines.len())?;
+    let columns = 500;
     let mut parser = Parser::new(rows.try_into()?, columns.try_into()?, 0);
     parser.process(lines.join("\r\n").as_bytes());
     let screen = parser.screen();
     let page = screen.cell(0, 0).map_or(0x101010, |cell| rgb(cell.bgcolor(), 0x101010));
 
-    let (mut shades, mut letters, mut width) = (String::new(), String::new(), 0);
+    let mut shades = String::new();
+    let mut letters = String::new();
+    let mut width = 0;
     for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
         let Some(cell) = screen.cell(row, column).filter(|cell| cell.has_contents()) else { continue };
-        let (fg, bg) = (rgb(cell.fgcolor(), 0xd0d0d0), rgb(cell.bgcolor(), page));
+        let fg = rgb(cell.fgcolor(), 0xd0d0d0);
+        let bg = rgb(cell.bgcolor(), page);
         let (fg, bg) = if cell.inverse() { (bg, fg) } else { (fg, bg) };
-        let (x, y, span) = (MARGIN + column * WIDTH, MARGIN + row * HEIGHT, WIDTH * (1 + u16::from(cell.is_wide())));
+        let x = MARGIN + column * WIDTH;
+        let y = MARGIN + row * HEIGHT;
+        let span = WIDTH * (1 + u16::from(cell.is_wide()));
         width = width.max(x + span + MARGIN);
         if bg != page {
             shades += &format!("<rect x='{x}' y='{y}' width='{span}' height='{HEIGHT}' fill='#{bg:06x}'/>\n");

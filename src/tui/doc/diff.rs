@@ -1,11 +1,13 @@
 //! Changed files as a text: Java by its tokens, with syntax colours, and anything else by its lines.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::code::{self, file_name};
 use super::document::{Anchor, Doc};
 use super::highlight::{Highlighter, Inks};
 use super::line_diff::LineDiff;
+use super::outlines::Outlines;
 use super::row::Row;
 use crate::java::{self, Change, Method, Span, TokenDiff};
 use crate::review::Edit;
@@ -69,8 +71,8 @@ pub fn between(first: &[Edit], second: &[Edit]) -> Vec<Edit> {
     edits
 }
 
-pub fn render(edits: &[Edit], view: DiffView, highlighter: &mut Highlighter) -> Doc {
-    let files: Vec<FileDiff> = edits.iter().map(|edit| FileDiff::new(edit, view)).collect();
+pub fn render(edits: &[Edit], view: DiffView, highlighter: &mut Highlighter, outlines: &mut Outlines) -> Doc {
+    let files: Vec<FileDiff> = edits.iter().map(|edit| FileDiff::new(edit, view, outlines)).collect();
     let mut doc = Doc::default();
     for file in &files {
         file.add_to(&mut doc, highlighter);
@@ -106,7 +108,7 @@ struct FileDiff<'a> {
     new: Vec<&'a str>,
     alignment: Alignment,
     /// Of the old text.
-    methods: Vec<Method>,
+    methods: Rc<[Method]>,
 }
 
 /// The syntax colours of both sides, as far as they are shown.
@@ -116,15 +118,15 @@ struct Colours {
 }
 
 impl<'a> FileDiff<'a> {
-    fn new(edit: &'a Edit, view: DiffView) -> Self {
+    fn new(edit: &'a Edit, view: DiffView, outlines: &mut Outlines) -> Self {
         let old: Vec<&str> = edit.before.lines().collect();
         let new: Vec<&str> = edit.after.lines().collect();
         if edit.path.ends_with(".java") {
             let alignment = Alignment::Tokens(TokenDiff::new(&edit.before, &edit.after));
-            Self { edit, view, old, new, alignment, methods: java::methods(&edit.before) }
+            Self { edit, view, old, new, alignment, methods: outlines.methods(&edit.before) }
         } else {
             let alignment = Alignment::Lines(LineDiff::new(&old, &new));
-            Self { edit, view, old, new, alignment, methods: Vec::new() }
+            Self { edit, view, old, new, alignment, methods: Rc::default() }
         }
     }
 
@@ -273,7 +275,8 @@ mod tests {
     fn shown(path: &str, change: impl Fn(&str) -> String, view: DiffView) -> Doc {
         let body = "        a();\n".repeat(9);
         let before = format!("class A {{\n    void f() {{\n{body}        if (n > 8) b(\"日\");\n{body}    }}\n}}\n");
-        render(&[Edit { path: path.into(), after: change(&before), before }], view, &mut Highlighter::new())
+        let edit = Edit { path: path.into(), after: change(&before), before };
+        render(&[edit], view, &mut Highlighter::new(), &mut Outlines::default())
     }
 
     fn marked(doc: &Doc) -> Vec<&str> {

@@ -7,11 +7,13 @@ mod format;
 mod highlight;
 mod line_diff;
 pub mod markdown;
+mod outlines;
 mod pager;
 mod row;
 
 pub use document::{Anchor, Doc};
 pub use format::{fit, progress_bar, short_count};
 pub use highlight::Highlighter;
+pub use outlines::Outlines;
 pub use pager::{Direction, Pager};
 pub use row::{Flow, Row, Run};

@@ -11,18 +11,19 @@ use crate::review::{Candidate, Edit, Twins};
 use crate::store::{Folder, paths};
 use crate::text;
 use crate::tui::doc::diff::{self, DiffView};
-use crate::tui::doc::{Doc, Highlighter, code};
+use crate::tui::doc::{Doc, Highlighter, Outlines, code};
 
 pub struct Files {
     pub folder: Folder,
     pub highlighter: Highlighter,
+    pub outlines: Outlines,
     /// The twins that were found last, with the candidates that they were found among.
     twins: (Vec<Candidate>, Arc<Twins>),
 }
 
 impl Files {
     pub fn new(folder: Folder) -> Self {
-        Self { folder, highlighter: Highlighter::new(), twins: Default::default() }
+        Self { folder, highlighter: Highlighter::new(), outlines: Outlines::default(), twins: Default::default() }
     }
 
     /// `None` where there is no such file. So it is with the methods below.
@@ -56,7 +57,7 @@ impl Files {
         if edits.is_empty() {
             return Doc::note("The patch changes nothing.");
         }
-        diff::render(edits, view, &mut self.highlighter)
+        diff::render(edits, view, &mut self.highlighter, &mut self.outlines)
     }
 
     /// A diff as it is written, for when the originals of its files are missing.

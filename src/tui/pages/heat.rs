@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::page::{Content, Page, Topic};
-use crate::java;
 use crate::record::{BugId, ContextRecord, SuspiciousLine};
 use crate::tui::doc::code::{excerpt, file_name};
 use crate::tui::doc::{Doc, Row};
@@ -83,7 +82,8 @@ fn method_rows(files: &mut Files, bug: &BugId, lines: &[&SuspiciousLine]) -> Vec
     let Some(source) = files.original(bug, &top.path) else {
         return lines.iter().map(|line| (line.line as usize, Row::of("(source not kept)", Ink::Dim))).collect();
     };
-    let method = java::methods(&source).into_iter().find(|method| method.holds(top.line));
+    let methods = files.outlines.methods(&source);
+    let method = methods.iter().find(|method| method.holds(top.line));
     let numbers = method.map_or(top.line..=top.line, |method| method.first_line..=method.last_line);
 
     let source: Vec<&str> = source.lines().take(*numbers.end() as usize).collect();

@@ -166,7 +166,8 @@ fn the_oracle_and_scripted_replies_are_named_on_every_screen_at_the_smallest_siz
 fn a_fallback_to_the_plain_runner_says_why() {
     let fixture = experiment();
     fixture.prepare("Lang-1", |bug| {
-        (bug.runner, bug.runner_note) = (Runner::Plain, Some("its build generates code".into()))
+        bug.runner = Runner::Plain;
+        bug.runner_note = Some("its build generates code".into());
     });
     let mut desk = Desk::watching(&fixture);
     desk.press("4z");

@@ -1,6 +1,7 @@
 //! What the manifest says of a bug: signs under each arm or, before it has rounds, a few words.
 
 use crate::board::{Bug, Round, Trial, TrialState};
+use crate::record::Stage;
 use crate::text;
 use crate::tui::doc::Row;
 use crate::tui::state::State;
@@ -17,9 +18,10 @@ pub fn remark(state: &State, bug: &Bug) -> Option<Row> {
     }
 
     if let Some(work) = live.setup(&bug.id) {
-        let doing = match work.control.and(work::elapsed(work, state.now)) {
-            Some(elapsed) => format!("running its controls, {elapsed}"),
-            None => work::describe(work, state.now),
+        // The ladder pane has the room to say which control it is, and how many tests have run.
+        let doing = match (&work.stage, work::elapsed(work, state.now)) {
+            (Stage::Climbing { rung, .. }, Some(elapsed)) => format!("controls: {rung}, {elapsed}"),
+            _ => work::describe(work, state.now),
         };
         return Some(Row::of(format!("{} {doing}", glyphs::RUNNING.sign), Ink::Accent));
     }

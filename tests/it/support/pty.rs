@@ -45,7 +45,8 @@ impl Pty {
         }
         command.get_envs().for_each(|(name, value)| builder.env(name, value.unwrap_or_default()));
         let child = pair.slave.spawn_command(builder).unwrap();
-        let (mut reader, (sender, chunks)) = (pair.master.try_clone_reader().unwrap(), mpsc::channel());
+        let mut reader = pair.master.try_clone_reader().unwrap();
+        let (sender, chunks) = mpsc::channel();
         std::thread::spawn(move || {
             let mut chunk = vec![0; 1 << 16];
             while let Ok(length @ 1..) = reader.read(&mut chunk)
