@@ -158,7 +158,7 @@ impl App<'_> {
             Some(Effect::NextTheme) => self.next_theme(),
             Some(Effect::Edit(job)) => {
                 let saved = editor::edit(&mut self.terminal, &job).map_err(|error| format!("{error:#}"));
-                return self.handle(Message::Edited(job, saved));
+                return self.handle(Message::Edited(Box::new(job), saved));
             }
         }
         Ok(())

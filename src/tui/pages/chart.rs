@@ -11,7 +11,7 @@ use crate::tui::work::clock;
 const BAR_SECONDS: [i64; 10] = [1, 2, 5, 10, 30, 60, 120, 300, 900, 3600];
 const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const LABEL_WIDTH: usize = 9;
-const TOTAL_WIDTH: usize = 24;
+const TOTAL_WIDTH: usize = 28;
 
 #[derive(Clone, Copy, Default)]
 struct Bar {
@@ -66,6 +66,6 @@ fn series(label: &str, values: impl Iterator<Item = f64> + Clone, spell: impl Fn
         0 => row.with("·", Ink::Border),
         level => row.with(LEVELS[level.min(LEVELS.len()) - 1].to_string(), Ink::Accent),
     });
-    let figures = format!(" {}, peak {}", spell(total), spell(peak));
+    let figures = format!(" {} in all, peak {}", spell(total), spell(peak));
     bars.with(figures, Ink::Dim).gutter(fit(label, LABEL_WIDTH), Ink::Dim).unwrapped()
 }

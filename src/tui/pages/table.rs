@@ -23,7 +23,7 @@ fn table(scene: &Scene) -> Doc {
     let comparison = Comparison::of(scene.board);
     let mut doc = Doc::titled("Arms compared ─ provisional");
     if comparison.arms.is_empty() {
-        return doc.saying("No arm calls a model. `patchdeck report` lists the other patches.", Ink::Dim);
+        return doc.saying("No arm calls a model, and no tool is imported.", Ink::Dim);
     }
 
     let why = match comparison.provisional {
@@ -35,7 +35,8 @@ fn table(scene: &Scene) -> Doc {
     let bugs = text::count(comparison.bugs, "bug");
     doc.text(&format!("On the {bugs} that every arm has finished, with fault_location {location}."), Ink::Dim);
 
-    let width = comparison.arms.iter().map(|(arm, _)| arm.width()).max().unwrap_or(0).max("arm".len());
+    let width =
+        comparison.arms.iter().map(|(arm, _)| comparison.label(arm).width()).max().unwrap_or(0).max("arm".len());
     add_tallies(&mut doc, &comparison, width);
     add_pairs(&mut doc, &comparison, width);
     add_only_one(&mut doc, &comparison, width);
@@ -53,7 +54,7 @@ fn add_tallies(doc: &mut Doc, comparison: &Comparison, width: usize) {
             most if most > tally.correct => format!("{}–{most}", tally.correct),
             most => most.to_string(),
         };
-        let row = Row::of(format!("{} {:>9}", fit(arm, width), tally.plausible), Ink::Text)
+        let row = Row::of(format!("{} {:>9}", fit(&comparison.label(arm), width), tally.plausible), Ink::Text)
             .with(format!(" {correct:>9}"), Ink::Pass)
             .with(format!(" {:>9} {:>6} {:>10}", tally.incorrect, tally.unsure, tally.open), Ink::Text);
         doc.push(row.unwrapped());
@@ -66,7 +67,7 @@ fn add_pairs(doc: &mut Doc, comparison: &Comparison, width: usize) {
             doc.heading(format!("Bugs with a {measure} patch in one arm of a pair (exact McNemar, Holm)"));
         }
         for pair in pairs {
-            let [first, second] = pair.arms.each_ref().map(|arm| fit(arm, width));
+            let [first, second] = pair.arms.each_ref().map(|arm| fit(&comparison.label(arm), width));
             let counts = format!("{first} {:>3} : {:<3} {second} p {:.3}", pair.only[0], pair.only[1], pair.p_holm);
             doc.push(Row::of(counts, Ink::Text).with(format!("  {}", pair.conclusion()), Ink::Dim).unwrapped());
         }
@@ -82,7 +83,8 @@ fn add_only_one(doc: &mut Doc, comparison: &Comparison, width: usize) {
         let own = comparison.only_one.iter().filter(|(_, only)| only == arm);
         let bugs: Vec<_> = own.map(|(bug, _)| bug.as_str()).collect();
         if !bugs.is_empty() {
-            doc.push(Row::of(text::clip(&bugs.join(" "), 2000), Ink::Text).gutter(fit(arm, width + 1), Ink::Dim));
+            let label = fit(&comparison.label(arm), width + 1);
+            doc.push(Row::of(text::clip(&bugs.join(" "), 2000), Ink::Text).gutter(label, Ink::Dim));
         }
     }
 }

@@ -48,7 +48,7 @@ fn of_case(state: &State, case: &Case) -> Doc {
     if let Some(url) = &case.report_url {
         add("report", Row::of(url, Ink::Dim).unwrapped());
     }
-    doc
+    if doc.rows.is_empty() { Doc::titled("none") } else { doc }
 }
 
 /// Of the receipts of one patch, the one with the most to warn of.

@@ -20,7 +20,7 @@ fn opened(desk: &mut Desk, keys: &str) -> EditJob {
 fn edit(desk: &mut Desk, keys: &str, change: impl Fn(&str) -> String) -> Option<Effect> {
     let job = opened(desk, keys);
     let saved = change(std::str::from_utf8(&job.bytes).unwrap());
-    update(&mut desk.state, update::Message::Edited(job, Ok(saved.into())))
+    update(&mut desk.state, update::Message::Edited(Box::new(job), Ok(saved.into())))
 }
 
 fn as_text(patch: &Patch) -> String {

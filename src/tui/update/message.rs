@@ -16,7 +16,7 @@ pub enum Message {
     Board(Arc<Board>),
     Loaded(Loaded),
     /// What the editor saved, or why it failed.
-    Edited(EditJob, Result<Vec<u8>, String>),
+    Edited(Box<EditJob>, Result<Vec<u8>, String>),
     /// It is in the manifest, and its controls are asked for.
     BugAdded(BugId),
     /// A write failed; with the review, if it was one.
@@ -28,7 +28,7 @@ pub enum Message {
 pub fn update(state: &mut State, message: Message) -> Option<Effect> {
     match message {
         Message::Input(event) => return input(state, &event),
-        Message::Edited(job, Ok(saved)) => return edit::finish(state, job, saved),
+        Message::Edited(job, Ok(saved)) => return edit::finish(state, *job, saved),
         Message::Edited(_, Err(error)) => state.report_error(&error),
         Message::Board(board) => take_board(state, board),
         Message::Loaded(loaded) => texts::take_loaded(state, loaded),

@@ -57,8 +57,8 @@ fn draw_pane(painter: &mut Painter, state: &State, placed: Placed) {
 
 fn tabs(names: &[&str], shown: usize) -> Row {
     names.iter().enumerate().fold(Row::default(), |row, (at, name)| match at == shown {
-        true => row.bold(format!("[{} {name}] ", at + 1), Ink::Accent),
-        false => row.with(format!(" {} {name}  ", at + 1), Ink::Dim),
+        true => row.bold(format!("[{}: {name}] ", at + 1), Ink::Accent),
+        false => row.with(format!(" {}: {name}  ", at + 1), Ink::Dim),
     })
 }
 

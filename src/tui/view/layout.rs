@@ -112,11 +112,10 @@ fn stack(state: &State, column: Rect, bands: &[Band]) -> Vec<Placed> {
     let frame_rows = framing(state).rows();
     let room = column.height.saturating_sub(frame_rows * bands.len() as u16);
     let claims: Vec<Claim> = bands.iter().map(|band| band.claim(state, column, room)).collect();
-    let spare_to = claims.iter().position(|claim| claim.has_focus).unwrap_or(bands.len() - 1);
 
     let mut placed = Vec::new();
     let mut y = column.y;
-    for (band, rows) in bands.iter().zip(share(&claims, room, spare_to)) {
+    for (band, rows) in bands.iter().zip(share(&claims, room)) {
         placed.extend(band.place(state, Rect { y, height: rows + frame_rows, ..column }.intersection(column)));
         y += rows + frame_rows;
     }

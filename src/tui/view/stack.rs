@@ -13,8 +13,8 @@ pub struct Claim {
     pub has_focus: bool,
 }
 
-/// The rows of each claim. They add up to `room`; what nobody wants goes to the one at `spare_to`.
-pub fn share(claims: &[Claim], room: u16, spare_to: usize) -> Vec<u16> {
+/// The rows of each claim. They add up to `room`; what nobody wants goes to the last.
+pub fn share(claims: &[Claim], room: u16) -> Vec<u16> {
     let mut order: Vec<usize> = (0..claims.len()).collect();
     order.sort_by_key(|at| claims[*at].priority);
     let mut rows = vec![0; claims.len()];
@@ -39,7 +39,9 @@ pub fn share(claims: &[Claim], room: u16, spare_to: usize) -> Vec<u16> {
         while tier.iter().filter(|at| grant(**at, 1)).count() > 0 {}
     }
 
-    rows[spare_to] += left;
+    if let Some(last) = rows.last_mut() {
+        *last += left;
+    }
     rows
 }
 
@@ -53,14 +55,14 @@ mod tests {
 
     #[test]
     fn no_pane_is_left_half_empty_while_another_is_cut_short() {
-        assert_eq!(share(&[claim(2, 5), claim(40, 3), claim(40, 3), claim(40, 0)], 16, 3), [2, 7, 7, 0]);
-        assert_eq!(share(&[claim(2, 5), claim(3, 3), claim(40, 0)], 16, 0), [2, 3, 11]);
-        assert_eq!(share(&[claim(2, 5), claim(3, 3)], 16, 1), [2, 14]);
+        assert_eq!(share(&[claim(2, 5), claim(40, 3), claim(40, 3), claim(40, 0)], 16), [2, 7, 7, 0]);
+        assert_eq!(share(&[claim(2, 5), claim(3, 3), claim(40, 0)], 16), [2, 3, 11]);
+        assert_eq!(share(&[claim(2, 5), claim(3, 3)], 16), [2, 14]);
     }
 
     #[test]
     fn the_focus_gets_all_but_the_others_least() {
         let focus = Claim { has_focus: true, ..claim(40, 3) };
-        assert_eq!(share(&[claim(9, 3), focus, claim(40, 0)], 16, 0), [3, 13, 0]);
+        assert_eq!(share(&[claim(9, 3), focus, claim(40, 0)], 16), [3, 13, 0]);
     }
 }
