@@ -4,7 +4,7 @@
 use ratatui::layout::Size;
 
 use super::document::{Anchor, Doc};
-use super::row::{Flow, Row};
+use super::row::Row;
 
 const SIDEWAYS_STEP: isize = 16;
 
@@ -127,7 +127,7 @@ impl Pager {
 
     pub fn scroll_sideways(&mut self, direction: Direction, size: Size) {
         let in_sight = self.doc.rows.iter().skip(self.top(size).row).take(size.height.into());
-        let code = in_sight.filter(|row| row.flow == Flow::Scroll);
+        let code = in_sight.filter(|row| row.scrolls(size.width.into()));
         let furthest = code.map(|row| row.width().saturating_sub(row.room(size.width.into()))).max().unwrap_or(0);
         let left = self.sideways.unwrap_or(0).saturating_add_signed(direction.sign() * SIDEWAYS_STEP);
         self.sideways = Some(left.min(furthest));
@@ -155,7 +155,7 @@ impl Pager {
         let row = &self.doc.rows[hits[nth]];
         let found = row.matches(&self.search).into_iter().next().unwrap_or_default();
         let line = row.wrap(size.width.into()).iter().position(|line| line.contains(&found.start)).unwrap_or(0);
-        self.sideways = (row.flow == Flow::Scroll).then(|| row.scroll_to_show(found, size.width.into()));
+        self.sideways = row.scrolls(size.width.into()).then(|| row.scroll_to_show(found, size.width.into()));
         self.reach(Place { row: hits[nth], line }, size);
         Some(Stop { number: nth + 1, count: hits.len() })
     }

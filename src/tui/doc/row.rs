@@ -25,7 +25,11 @@ pub enum Flow {
     Wrap,
     /// It stays on one line, and scrolls sideways. For code and tables.
     Scroll,
+    /// It wraps where a few lines show all its changed words and one would not, and scrolls otherwise.
+    Fold,
 }
+
+const MOST_FOLDED_LINES: usize = 3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
@@ -115,17 +119,31 @@ impl Row {
     /// How far the lines after the first are indented, in a pane this wide.
     pub fn hanging(&self, width: usize) -> usize {
         let indent = self.text.len() - self.text.trim_start_matches(' ').len();
-        if indent == 0 { 0 } else { (indent + 2).min(self.room(width) / 4) }
+        if indent == 0 && self.flow == Flow::Wrap { 0 } else { (indent + 2).min(self.room(width) / 4) }
+    }
+
+    /// Whether it stays on one line in a pane this wide.
+    pub fn scrolls(&self, width: usize) -> bool {
+        match self.flow {
+            Flow::Wrap => false,
+            Flow::Scroll => true,
+            Flow::Fold => {
+                let end_of_changes = self.runs.iter().rfind(|run| run.marked).map_or(0, |run| run.end);
+                self.text[..end_of_changes].width() < self.room(width) || self.broken(width).len() > MOST_FOLDED_LINES
+            }
+        }
     }
 
     /// The lines that it takes in a pane this wide; at least one.
     pub fn wrap(&self, width: usize) -> Vec<Range<usize>> {
+        if self.scrolls(width) { std::iter::once(0..self.text.len()).collect() } else { self.broken(width) }
+    }
+
+    fn broken(&self, width: usize) -> Vec<Range<usize>> {
         let mut lines = Vec::new();
         let mut start = 0;
         let mut room = self.room(width);
-        while self.flow == Flow::Wrap
-            && let Some(length) = line_break(&self.text[start..], room)
-        {
+        while let Some(length) = line_break(&self.text[start..], room) {
             lines.push(start..start + length);
             start += length;
             room = self.room(width) - self.hanging(width);

@@ -10,8 +10,8 @@ use super::files::Files;
 use crate::record::Receipt;
 use crate::review::{Candidate, Edit, Twins, hints};
 use crate::store::paths;
-use crate::tui::doc::Doc;
 use crate::tui::doc::diff::{self, DiffView};
+use crate::tui::doc::{Doc, Flow};
 
 const NO_FIX: &str = "No fix is known for this bug.";
 
@@ -64,7 +64,7 @@ impl Files {
         let fix = self.edits(id, &paths::fix(id));
 
         let against_fix = match (&edits, &fix) {
-            (Some(edits), Ok(Some(fix))) => self.diff(&diff::between(fix, edits), request.view),
+            (Some(edits), Ok(Some(fix))) => self.against_fix_pane(edits, fix, request.view),
             (_, Ok(None)) => Doc::note(NO_FIX),
             _ => Doc::note("The two cannot be compared; `patchdeck verify` names the missing file."),
         };
@@ -87,6 +87,13 @@ impl Files {
             is_shown: candidate.is_ok(),
         };
         LoadedCase { case, against_fix, candidate: Doc::or_error(candidate), fix: fix_pane }
+    }
+
+    /// The whole difference is what a reviewer judges, so a long changed line folds rather than hide its end.
+    fn against_fix_pane(&mut self, candidate: &[Edit], fix: &[Edit], view: DiffView) -> Doc {
+        let mut doc = self.diff(&diff::between(fix, candidate), view);
+        doc.rows.iter_mut().filter(|row| row.first_change().is_some()).for_each(|row| row.flow = Flow::Fold);
+        doc
     }
 
     fn candidate_pane(

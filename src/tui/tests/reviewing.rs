@@ -191,3 +191,14 @@ fn a_reformatted_method_shows_its_changed_operator_at_once_and_keys_go_from_chan
     run.press(",");
     run.shows("x > 30");
 }
+
+#[test]
+fn a_long_line_shows_both_ends_of_its_difference_from_the_fix() {
+    let fixture = experiment();
+    let long = format!("first() && {} && last()", ["text.isEmpty()"; 6].join(" && "));
+    round(&fixture, &trial("Lang-10", "vanilla").round(1, 1), &long, None);
+    let mut desk = Desk::reviewing(&fixture);
+    desk.press("/lang-10\nz");
+    desk.shows("first()");
+    desk.shows("last()");
+}

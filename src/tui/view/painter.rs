@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use ratatui::style::{Modifier, Style};
 use ratatui::widgets::{Block, BorderType, Borders, Clear, Widget};
 
-use crate::tui::doc::{Flow, Pager, Row, Run, fit};
+use crate::tui::doc::{Pager, Row, Run, fit};
 use crate::tui::style::{Ink, Theme};
 
 /// What stands around a pane.
@@ -137,9 +137,10 @@ impl<'a> Painter<'a> {
             if let Some(ink) = row.shade {
                 self.shade(Rect { x: area.x + 1, width: area.width - 2, ..line }, ink, Modifier::empty());
             }
-            match row.flow {
-                Flow::Wrap => self.wrapped_line(line, row, part, &pager.search),
-                Flow::Scroll => self.scrolled_line(line, row, pager.left_of(row, line.width.into()), &pager.search),
+            if row.scrolls(line.width.into()) {
+                self.scrolled_line(line, row, pager.left_of(row, line.width.into()), &pager.search);
+            } else {
+                self.wrapped_line(line, row, part, &pager.search);
             }
             last_row = at;
         }
