@@ -44,7 +44,8 @@ pub struct State {
     pub dir: String,
     pub keymap: Keymap,
     pub now: Timestamp,
-    pub time_zone: TimeZone,
+    /// Finding it reads the system's files, which the first frame should not wait for.
+    pub time_zone: fn() -> TimeZone,
     pub size: Size,
 
     pub screen: Screen,
@@ -80,7 +81,7 @@ impl State {
             dir,
             keymap,
             now: Timestamp::now(),
-            time_zone: TimeZone::system(),
+            time_zone: TimeZone::system,
             size: Size::ZERO,
             screen,
             focus: screen.panes()[0],

@@ -41,7 +41,7 @@ impl Desk {
     pub fn open(fixture: &Fixture, screen: Screen, reviewer: &str) -> Self {
         let keymap = Keymap::new(pages::ALL.iter().map(|page| page.command()));
         let state = State::new(Board::unread(&fixture.folder), "smoke".into(), keymap, reviewer.into(), screen);
-        let state = State { size: Size::new(80, 24), time_zone: TimeZone::UTC, ..state };
+        let state = State { size: Size::new(80, 24), time_zone: || TimeZone::UTC, ..state };
         let mut files = Files::new(fixture.folder.clone());
         files.highlighter.give_up_when(|| true);
 

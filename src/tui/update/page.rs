@@ -51,7 +51,7 @@ pub fn refresh(state: &mut State) {
         keymap: &state.keymap,
         screen: state.screen,
         now: state.now,
-        time_zone: &state.time_zone,
+        time_zone: &(state.time_zone)(),
         width: layout::size_of(state, Pane::Page).width.into(),
         tab: open.topic.tab.unwrap_or(0),
         filter: &open.filter,
