@@ -43,11 +43,7 @@ impl Installation {
         let svn = repositories.join(&name);
 
         if git.is_dir() {
-            return output(Command::new("git").arg("--git-dir").arg(git).args([
-                "cat-file",
-                "blob",
-                &format!("{revision}:{path}"),
-            ]));
+            return read_from_git(&git, &revision, path);
         }
         ensure!(svn.is_dir(), "{} has no repository {name}; run init.sh in Defects4J's folder", repositories.display());
         output(Command::new("svn").arg("cat").arg(format!("file://{}/trunk/{path}@{revision}", svn.display())))
@@ -72,6 +68,16 @@ impl Installation {
 fn read(path: &Path) -> Result<String> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(text::decode(&bytes).into_owned())
+}
+
+/// Early revisions of Time keep the project in a folder, which Defects4J's paths leave out.
+fn read_from_git(repository: &Path, revision: &str, path: &str) -> Result<String> {
+    let git = |words: &[&str]| output(Command::new("git").arg("--git-dir").arg(repository).args(words));
+    let read = |path: &str| git(&["cat-file", "blob", &format!("{revision}:{path}")]);
+    read(path).or_else(|error| {
+        let files = git(&["ls-tree", "-r", "--name-only", revision])?;
+        read(files.lines().find(|file| Path::new(file).ends_with(path)).ok_or(error)?)
+    })
 }
 
 fn output(command: &mut Command) -> Result<String> {

@@ -54,9 +54,9 @@ fn git(dir: &Path, words: &str) -> String {
 fn installation() -> tempfile::TempDir {
     let home = tempfile::tempdir().unwrap();
     let write = |path: &str, text: &str| crate::store::replace(&home.path().join(path), text.as_bytes()).unwrap();
-    write("project_repos/work/A.java", &format!("// This line puts each patch one line off.\n{FIXED}"));
+    write("project_repos/work/top/A.java", &format!("// This line puts each patch one line off.\n{FIXED}"));
     let work = home.path().join("project_repos/work");
-    ["init", "add A.java", "commit -m fixed"].iter().for_each(|words| drop(git(&work, words)));
+    ["init", "add top", "commit -m fixed"].iter().for_each(|words| drop(git(&work, words)));
     let revision = git(&work, "rev-parse HEAD");
     fs::rename(work.join(".git"), home.path().join("project_repos/repo-Lang.git")).unwrap();
 

@@ -63,7 +63,7 @@ fn leaders(comparison: &Comparison, measure: &str, score: fn(&Tally) -> usize) -
         all if all.len() == comparison.arms.len() => format!("Every arm has {patch}"),
         [leader] => format!("{leader} leads, with {patch}"),
         many if many.len() > MAX_NAMED => format!("{} arms share the lead, with {patch}", many.len()),
-        few => format!("{} share the lead, with {patch}", few.join(" and ")),
+        few => format!("{} share the lead, with {patch}", listed(few)),
     }
 }
 
@@ -76,7 +76,15 @@ fn significance(pairs: &[Pair]) -> String {
         0 if pairs.iter().all(|pair| pair.too_few) => "; the arms differ on too few bugs for a conclusion".to_owned(),
         0 => "; no difference that was tested is significant".to_owned(),
         1 => format!("; the lead of {} is significant", differences[0]),
-        2..=MAX_NAMED => format!("; the leads of {} are significant", differences.join(" and of ")),
+        2..=MAX_NAMED => format!("; the leads of {} are significant", listed(&differences)),
         many => format!("; {many} of the {} pairs tested differ significantly", pairs.len()),
+    }
+}
+
+/// `a, b and c`.
+fn listed(items: &[String]) -> String {
+    match items {
+        [earlier @ .., last] if !earlier.is_empty() => format!("{} and {last}", earlier.join(", ")),
+        _ => items.concat(),
     }
 }
