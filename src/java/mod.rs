@@ -13,4 +13,4 @@ pub use declarations::*;
 pub use diff::*;
 pub use normal_form::{normal_form, skeleton};
 pub use outline::{methods, outline};
-pub use tokens::{is_word, lines_to_closing_brace, tokens};
+pub use tokens::{is_word, lexemes, lines_to_closing_brace, tokens};

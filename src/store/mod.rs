@@ -11,6 +11,7 @@ mod watch;
 pub use events::{EventLog, EventReader};
 pub use files::{Lock, read_json, replace};
 pub use parallel::map_in_parallel;
+pub use results::{results_header, results_rows};
 pub use watch::Watch;
 
 use std::path::{Path, PathBuf};

@@ -5,17 +5,20 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 
 use super::inspector::{Findings, Inspector};
-use super::replay::{Patches, Replayer};
+use super::replay::Replayer;
 use super::round;
 use super::strays::is_temporary;
-use crate::record::{BugId, BugRecord, ContextRecord, Receipt, RoundKey};
-use crate::store::paths;
+use crate::record::{BugId, BugRecord, ContextRecord, FORMAT, Receipt, RoundKey};
+use crate::review::Reviews;
+use crate::store::{self, paths};
 
 pub struct BugAudit {
     pub findings: Findings,
     /// The rounds that have a receipt, sound or not.
     pub rounds: Vec<RoundKey>,
     pub tokens: PatchTokens,
+    /// What `results.csv` should hold of it; `None` where a receipt cannot be read.
+    pub results: Option<Vec<u8>>,
 }
 
 /// The `tokens_hash` of the patches that a review may name.
@@ -24,8 +27,8 @@ pub struct PatchTokens {
     pub fix: Option<String>,
 }
 
-pub fn check(mut inspector: Inspector, bug: &BugId, patches: Patches) -> Result<BugAudit> {
-    let mut replayer = Replayer::new(bug, patches);
+pub fn check(mut inspector: Inspector, bug: &BugId, reviews: &Reviews) -> Result<BugAudit> {
+    let mut replayer = Replayer::new(bug);
     let record: Option<BugRecord> = inspector.read_json(&paths::bug(bug));
     if let Some(record) = &record {
         check_controls(&mut inspector, bug, record);
@@ -47,12 +50,15 @@ pub fn check(mut inspector: Inspector, bug: &BugId, patches: Patches) -> Result<
         round::check(&mut inspector, &mut replayer, key, receipt, &receipts);
     }
 
-    let plausible = receipts.into_values().filter(|receipt| receipt.plausible);
+    let plausible = receipts.values().filter(|receipt| receipt.plausible);
     let tokens = PatchTokens {
-        plausible: plausible.filter_map(|receipt| receipt.tokens_hash).collect(),
+        plausible: plausible.filter_map(|receipt| receipt.tokens_hash.clone()).collect(),
         fix: record.and_then(|record| record.fix_tokens_hash),
     };
-    Ok(BugAudit { findings: inspector.findings, rounds, tokens })
+    let is_readable = |key| receipts.get(key).is_some_and(|receipt| receipt.format <= FORMAT && receipt.key() == *key);
+    let has_all = rounds.iter().all(is_readable);
+    let results = has_all.then(|| store::results_rows(receipts.into_values(), reviews)).transpose()?;
+    Ok(BugAudit { findings: inspector.findings, rounds, tokens, results })
 }
 
 fn check_controls(inspector: &mut Inspector, bug: &BugId, record: &BugRecord) {
@@ -75,7 +81,7 @@ fn check_fix(inspector: &mut Inspector, replayer: &mut Replayer, bug: &BugId, re
     let Some(hash) = &record.fix_tokens_hash else { return };
     let path = paths::fix(bug);
     let Some(diff) = inspector.read(&path) else { return };
-    let Some(fix) = replayer.replay(inspector, &path, diff) else { return };
+    let Some(fix) = replayer.replay(inspector, &path, &diff) else { return };
 
     inspector.findings.hashes += 1;
     if fix.tokens_hash != *hash {

@@ -6,11 +6,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::bug::{self, PatchTokens};
-use super::inspector::{Findings, Inspector};
-use super::replay::Patches;
+use super::inspector::{Depth, Findings, Inspector};
 use super::{results, strays};
 use crate::config::Plan;
 use crate::record::{BugId, EventKind, FORMAT, Review, RoundKey};
+use crate::review::Reviews;
 use crate::store::{EventReader, Folder, map_in_parallel, paths};
 use crate::text;
 
@@ -37,53 +37,56 @@ pub struct Audit {
 struct Bugs {
     rounds: HashSet<RoundKey>,
     tokens: HashMap<BugId, PatchTokens>,
+    /// Each bug's rows of `results.csv`, in order.
+    results: Vec<Option<Vec<u8>>>,
 }
 
 impl Audit {
     pub fn of(folder: &Folder) -> Result<Self> {
-        Self::with(folder, Patches::Replay)
+        Self::with(folder, Depth::Contents)
     }
 
     /// Files are listed before receipts are read, so that what a live engine adds is not taken for stray.
-    pub fn with(folder: &Folder, patches: Patches) -> Result<Self> {
+    pub fn with(folder: &Folder, depth: Depth) -> Result<Self> {
         let was_live = has_live_engine(folder)?;
         let (present, irregular) = list_files(folder)?;
-        let mut inspector = Inspector::new(folder, &present);
+        let mut inspector = Inspector::new(folder, &present, depth);
         for path in irregular {
             inspector.fault(&path, "not a plain file");
         }
         let review_files = folder.review_files()?;
         let committed = committed_rounds(&mut inspector);
 
-        let bugs = check_bugs(&mut inspector, patches)?;
+        let read = |path: &String| Some((path.clone(), inspector.read_json::<Review>(path)?));
+        let reviews: Vec<(String, Review)> = review_files.iter().filter_map(read).collect();
+
+        let bugs = check_bugs(&mut inspector, &reviews.iter().map(|(_, review)| review.clone()).collect())?;
         for key in committed.iter().filter(|key| !bugs.rounds.contains(key)) {
             inspector.fault(&paths::receipt(key), "missing, though an engine committed it");
         }
 
         let is_live = was_live || has_live_engine(folder)?;
-        let mut reviews = 0;
-        for path in &review_files {
-            let Some(review) = inspector.read_json::<Review>(path) else { continue };
-            reviews += 1;
-            if paths::review(&review) != *path {
-                inspector.fault(path, "altered: its reviewer, patch or time is not the one in its name");
-            }
+        for (path, review) in &reviews {
             // An engine writes its verdict just before the receipt.
-            if !(is_live && review.automatic && !bugs.is_plausible(&review)) {
-                check_reviewed_patch(&mut inspector, path, &review, &bugs);
+            let awaits_receipt = is_live && review.automatic && !bugs.is_plausible(review);
+            if !awaits_receipt {
+                check_review(&mut inspector, path, review, &bugs);
             }
         }
 
         check_checksums(&mut inspector)?;
         let mut notes = strays::check(&mut inspector, &bugs.rounds);
+        // Without every receipt and review there is nothing to compare with, and that is on record.
+        let expected_rows =
+            bugs.results.into_iter().collect::<Option<Vec<_>>>().filter(|_| reviews.len() == review_files.len());
         if is_live {
             notes.push(format!("an engine is at work, so {} was not checked", paths::RESULTS));
-        } else {
-            results::check(&mut inspector, bugs.rounds.len())?;
+        } else if let Some(rows) = expected_rows {
+            results::check(&mut inspector, &rows.concat())?;
         }
 
         let Findings { faults, accounted, hashes } = inspector.findings;
-        Ok(Self { faults, notes, receipts: bugs.rounds.len(), hashes, reviews, accounted })
+        Ok(Self { faults, notes, receipts: bugs.rounds.len(), hashes, reviews: reviews.len(), accounted })
     }
 }
 
@@ -140,8 +143,8 @@ fn committed_rounds(inspector: &mut Inspector) -> Vec<RoundKey> {
     events.into_iter().filter_map(|event| committed(event.kind)).collect()
 }
 
-fn check_bugs(inspector: &mut Inspector, patches: Patches) -> Result<Bugs> {
-    let Inspector { folder, present, .. } = *inspector;
+fn check_bugs(inspector: &mut Inspector, reviews: &Reviews) -> Result<Bugs> {
+    let folder = inspector.folder;
     let prepared = folder.list(paths::BUGS)?.into_iter().map(BugId::new);
     let mut ids: BTreeSet<BugId> = prepared.filter(|bug| folder.path(&paths::bug(bug)).exists()).collect();
     ids.extend(folder.bugs_with_receipts()?);
@@ -150,13 +153,14 @@ fn check_bugs(inspector: &mut Inspector, patches: Patches) -> Result<Bugs> {
         check_plan(inspector);
     }
 
-    let audits = map_in_parallel(&ids, |id| bug::check(Inspector::new(folder, present), id, patches));
+    let audits = map_in_parallel(&ids, |id| bug::check(inspector.for_part(), id, reviews));
     let mut bugs = Bugs::default();
     for (id, audit) in ids.into_iter().zip(audits) {
         let audit = audit?;
         inspector.findings.merge(audit.findings);
         bugs.rounds.extend(audit.rounds);
         bugs.tokens.insert(id, audit.tokens);
+        bugs.results.push(audit.results);
     }
     Ok(bugs)
 }
@@ -167,7 +171,10 @@ fn check_plan(inspector: &mut Inspector) {
     }
 }
 
-fn check_reviewed_patch(inspector: &mut Inspector, path: &str, review: &Review, bugs: &Bugs) {
+fn check_review(inspector: &mut Inspector, path: &str, review: &Review, bugs: &Bugs) {
+    if paths::review(review) != path {
+        inspector.fault(path, "altered: its reviewer, patch or time is not the one in its name");
+    }
     if !bugs.is_plausible(review) {
         inspector.fault(path, "stray: no plausible patch has these tokens");
     } else if review.automatic && !bugs.is_the_fix(review) {
@@ -177,17 +184,16 @@ fn check_reviewed_patch(inspector: &mut Inspector, path: &str, review: &Review, 
 
 /// Only of the files that are written once: the others change when a package is worked on.
 fn check_checksums(inspector: &mut Inspector) -> Result<()> {
-    let Inspector { folder, present, .. } = *inspector;
-    let sums = folder.read(CHECKSUMS)?.unwrap_or_default();
+    let sums = inspector.folder.read(CHECKSUMS)?.unwrap_or_default();
     let sums = text::decode(&sums);
     let is_written_once =
         |path: &str| path.split('/').next().is_some_and(|top| [paths::RECEIPTS, paths::REVIEWS].contains(&top));
     let listed = sums.lines().filter_map(|line| line.split_once("  ")).filter(|(_, path)| is_written_once(path));
 
     let check = |(hash, path): &(&str, &str)| {
-        let mut inspector = Inspector::new(folder, present);
-        inspector.read_hashed(path, hash, CHECKSUMS);
-        inspector.findings
+        let mut part = inspector.for_part();
+        part.read_hashed(path, hash, CHECKSUMS);
+        part.findings
     };
     for findings in map_in_parallel(&Vec::from_iter(listed), check) {
         inspector.findings.merge(findings);

@@ -8,6 +8,14 @@ use serde::de::DeserializeOwned;
 use crate::store::Folder;
 use crate::text;
 
+/// How closely an audit looks at the files that have a hash.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Contents,
+    /// They need only exist, being plain copies of some that were checked a moment ago.
+    Presence,
+}
+
 #[derive(Default)]
 pub struct Findings {
     /// Each starts with the path at fault.
@@ -31,12 +39,18 @@ pub struct Inspector<'a> {
     pub folder: &'a Folder,
     /// The plain files in patchdeck's own folders, when the audit began.
     pub present: &'a BTreeSet<String>,
+    depth: Depth,
     pub findings: Findings,
 }
 
 impl<'a> Inspector<'a> {
-    pub fn new(folder: &'a Folder, present: &'a BTreeSet<String>) -> Self {
-        Self { folder, present, findings: Findings::default() }
+    pub fn new(folder: &'a Folder, present: &'a BTreeSet<String>, depth: Depth) -> Self {
+        Self { folder, present, depth, findings: Findings::default() }
+    }
+
+    /// One with no findings yet, for a part of the work.
+    pub fn for_part(&self) -> Self {
+        Self::new(self.folder, self.present, self.depth)
     }
 
     pub fn fault(&mut self, path: &str, problem: impl Display) {
@@ -68,8 +82,12 @@ impl<'a> Inspector<'a> {
         self.folder.read(path).map_err(|error| self.fault(path, error.root_cause())).ok()?
     }
 
-    /// The file's bytes, if they have the hash that `witness` gives.
+    /// The file's bytes, if the audit goes that deep and they have the hash that `witness` gives.
     pub fn read_hashed(&mut self, path: &str, hash: &str, witness: &str) -> Option<Vec<u8>> {
+        if self.depth == Depth::Presence {
+            self.require(path);
+            return None;
+        }
         let bytes = self.read(path)?;
         self.findings.hashes += 1;
         if text::sha256(&bytes) != hash {

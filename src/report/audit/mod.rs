@@ -7,6 +7,7 @@ mod replay;
 mod results;
 mod round;
 mod strays;
+mod tokens;
 
 pub use folder::{Audit, CHECKSUMS};
-pub use replay::Patches;
+pub use inspector::Depth;

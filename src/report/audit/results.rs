@@ -3,17 +3,16 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::inspector::Inspector;
-use crate::store::paths;
+use crate::store::{self, paths};
 use crate::text::neutralise;
 
 const FORMAT_1_COLUMNS: usize = 33;
 
-/// `receipts` is how many there are. With none, the file need not exist.
-pub fn check(inspector: &mut Inspector, receipts: usize) -> Result<()> {
-    // Without every receipt and review there is nothing to compare with, and that is on record.
-    let Ok(expected) = inspector.folder.render_results() else { return Ok(()) };
+/// `rows` are those that the file should have. With none, it need not exist.
+pub fn check(inspector: &mut Inspector, rows: &[u8]) -> Result<()> {
+    let expected = [&store::results_header(), rows].concat();
     let found = match inspector.folder.read(paths::RESULTS)? {
-        None if receipts == 0 => return Ok(()),
+        None if rows.is_empty() => return Ok(()),
         Some(found) if found == expected => return Ok(()),
         found => found.context("missing"),
     };

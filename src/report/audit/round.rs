@@ -101,7 +101,7 @@ fn check_reply(inspector: &mut Inspector, receipt: &Receipt) {
 fn check_patch(inspector: &mut Inspector, replayer: &mut Replayer, receipt: &Receipt) {
     let path = paths::patch(&receipt.key());
     let Some(diff) = read_named(inspector, receipt, &path, &receipt.patch_file, &receipt.patch_hash) else { return };
-    let Some(patch) = replayer.replay(inspector, &path, diff) else { return };
+    let Some(patch) = replayer.replay(inspector, &path, &diff) else { return };
 
     let mut changed_files = receipt.changed_files.clone();
     changed_files.sort();

@@ -9,7 +9,7 @@ use super::package::Package;
 use super::redact::{Private, Redactor};
 use super::{records, settings};
 use crate::config::UsageError;
-use crate::report::audit::{Audit, CHECKSUMS, Patches};
+use crate::report::audit::{Audit, CHECKSUMS, Depth};
 use crate::report::build::Report;
 use crate::report::render::Format;
 use crate::store::{Folder, paths};
@@ -32,7 +32,7 @@ pub fn export(folder: &Folder, out: &Path, private: &Private) -> Result<Vec<Stri
         .with_context(|| format!("cannot write in {}", parent.display()))?;
     let package = Package::new(stage.path().join(name), Redactor::new(private)?);
     settings::add(&package, folder, plan)?;
-    records::add(&package, folder, audit.accounted)?;
+    let changed = records::add(&package, folder, audit.accounted)?;
 
     let copy = Folder::open(&package.root)?;
     add_tables(&package, &copy)?;
@@ -40,7 +40,8 @@ pub fn export(folder: &Folder, out: &Path, private: &Private) -> Result<Vec<Stri
     package.write(".gitattributes", b"* -text\n")?;
     package.write(CHECKSUMS, package.checksums().as_bytes())?;
 
-    if let Some(fault) = Audit::with(&copy, Patches::AlreadyReplayed)?.faults.first() {
+    let depth = if changed == 0 { Depth::Presence } else { Depth::Contents };
+    if let Some(fault) = Audit::with(&copy, depth)?.faults.first() {
         bail!("the package would not verify, so nothing was exported: {fault}");
     }
     fs::rename(&package.root, &out).with_context(|| format!("cannot write {}", out.display()))?;

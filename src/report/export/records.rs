@@ -13,8 +13,8 @@ use crate::text;
 /// The fields in which a receipt names a file that may have to change, and gives its hash.
 const HASHED_FILES: [(&str, &str); 2] = [("prompt_file", "prompt_hash"), ("reply_file", "reply_hash")];
 
-/// `files` are all that the folder's audit accounted for.
-pub fn add(package: &Package, from: &Folder, mut files: Vec<String>) -> Result<()> {
+/// `files` are all that the folder's audit accounted for. Returns how many records had to be changed.
+pub fn add(package: &Package, from: &Folder, mut files: Vec<String>) -> Result<usize> {
     files.retain(|path| !path.starts_with(paths::EVENTS) && path != paths::PLAN);
     files.sort_unstable();
     files.dedup();
@@ -23,9 +23,10 @@ pub fn add(package: &Package, from: &Folder, mut files: Vec<String>) -> Result<(
     let (receipts, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|path| path.starts_with(paths::RECEIPTS));
     let changed = copy_all(package, from, &others, &HashSet::new())?;
     let changed_rounds = changed.iter().filter_map(|path| receipt_that_names(path)).collect();
-    copy_all(package, from, &receipts, &changed_rounds)?;
+    let changed_receipts = copy_all(package, from, &receipts, &changed_rounds)?;
 
-    add_events(package, from, &receipts)
+    add_events(package, from, &receipts)?;
+    Ok(changed.len() + changed_receipts.len())
 }
 
 /// Returns the JSON files that were changed on the way. `outdated` are receipts with a hash to correct.

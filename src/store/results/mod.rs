@@ -5,3 +5,5 @@ mod rows;
 #[cfg(test)]
 mod tests;
 mod update;
+
+pub use rows::{results_header, results_rows};

@@ -45,11 +45,11 @@ const COLUMNS: [Column; 33] = [
     ("finished_at", |receipt| receipt.finished_at.to_string()),
 ];
 
-pub fn header() -> Vec<u8> {
+pub fn results_header() -> Vec<u8> {
     format!("{}\n", COLUMNS.map(|(name, _)| name).join(",")).into_bytes()
 }
 
-pub fn rows(receipts: Vec<Receipt>, reviews: &Reviews) -> Result<Vec<u8>> {
+pub fn results_rows(receipts: impl IntoIterator<Item = Receipt>, reviews: &Reviews) -> Result<Vec<u8>> {
     let mut table = csv::Writer::from_writer(Vec::new());
     for mut receipt in receipts {
         receipt.correct_review_status = reviews.status_of(&receipt);

@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
 use super::index::{Block, Index, Inputs, Stamp};
-use super::rows;
+use super::rows::{results_header, results_rows};
 use crate::record::{BugId, Review};
 use crate::review::Reviews;
 use crate::store::{Folder, map_in_parallel, paths};
@@ -29,7 +29,7 @@ impl Folder {
     /// What `results.csv` should hold now.
     pub fn render_results(&self) -> Result<Vec<u8>> {
         let blocks = map_in_parallel(&self.results_inputs()?, |(bug, inputs)| self.make_rows(bug, inputs));
-        let mut table = rows::header();
+        let mut table = results_header();
         for block in blocks {
             table.extend(block?);
         }
@@ -68,7 +68,7 @@ impl Folder {
         let file = write_file(&path, &rows, old_file).with_context(|| format!("cannot write {}", path.display()))?;
 
         let mut blocks = HashMap::new();
-        let mut start = rows::header().len() as u64;
+        let mut start = results_header().len() as u64;
         for ((bug, inputs), rows) in bugs.into_iter().zip(&rows) {
             let end = start + rows.length();
             blocks.insert(bug, Block { bytes: start..end, inputs });
@@ -96,7 +96,7 @@ impl Folder {
     }
 
     fn make_rows(&self, bug: &BugId, inputs: &Inputs) -> Result<Vec<u8>> {
-        rows::rows(self.receipts(bug)?, &self.read_reviews(&inputs.reviews)?)
+        results_rows(self.receipts(bug)?, &self.read_reviews(&inputs.reviews)?)
     }
 
     fn read_reviews(&self, files: &[String]) -> Result<Reviews> {
@@ -140,7 +140,7 @@ fn write_file(path: &Path, rows: &[Rows], old: Option<File>) -> io::Result<File>
     let dir = path.parent().unwrap_or(Path::new("."));
     let mut new =
         tempfile::Builder::new().prefix(".tmp").permissions(Permissions::from_mode(0o666)).tempfile_in(dir)?;
-    new.write_all(&rows::header())?;
+    new.write_all(&results_header())?;
 
     let are_adjacent = |a: &Rows, b: &Rows| matches!((a, b), (Rows::Kept(a), Rows::Kept(b)) if a.end == b.start);
     for run in rows.chunk_by(are_adjacent) {
