@@ -90,7 +90,8 @@ fn source() -> String {
     let method = |n: usize| {
         format!(
             "    /** Reads number {n} from the text, in the given radix, and refuses what is too long. */\n    \
-             static long read{n} ( String text , int radix ) {{\n        int digits = text . length ( ) - {n} ;\n        \
+             static long read{n} ( String text , int radix ) {{\n        \
+             int digits = text . length ( ) - {n} ;\n        \
              if ( digits > 8 ) {{\n            throw new NumberFormatException ( text ) ;\n        }}\n        \
              return Long . parseLong ( text , radix ) ;\n    }}\n\n\n"
         )
@@ -141,8 +142,10 @@ impl Round<'_> {
     }
 
     fn events(&self) -> String {
-        let call = |event| json!({ "at": AT, "event": event, "call": self.path("", ""), "key": self.key(), "tokens": 4300, "dollars": 0.02 });
-        let committed = json!({ "at": AT, "event": "committed", "key": self.key() });
+        let name = self.path("", "");
+        let key = self.key();
+        let call = |kind| json!({ "at": AT, "event": kind, "call": name, "key": key, "tokens": 4300, "dollars": 0.02 });
+        let committed = json!({ "at": AT, "event": "committed", "key": key });
         format!("{}\n{}\n{committed}\n", call("reserved"), call("spent"))
     }
 
@@ -152,7 +155,10 @@ impl Round<'_> {
             Contents::Everything => self.write_files(dir),
             Contents::ReceiptsOnly => {
                 let hash = sha256(&self.path("", ""));
-                json!({ "prompt_hash": hash, "reply_hash": hash, "patch_hash": hash, "result_hash": hash, "tokens_hash": hash })
+                json!({
+                    "prompt_hash": hash, "reply_hash": hash, "patch_hash": hash, "result_hash": hash,
+                    "tokens_hash": hash,
+                })
             }
         };
         let mut receipt = self.key();
@@ -198,8 +204,8 @@ impl Round<'_> {
             "output_tokens": 300, "cost_usd": 0.02, "prompt_file": self.path("prompts", "prompt.json"),
             "reply_file": self.path("prompts", "reply.json"), "patch_file": self.path("patches", "diff"),
             "rationale": "The count of digits was off by one. ".repeat(8), "fault_location": "none",
-            "prompt_sections": (["triggering_tests", "code_context", "earlier_rounds"].map(section)), "dropped_rounds": 0,
-            "versions": { "patchdeck": "0.1.0", "jdk": "11" }, "finished_at": AT,
+            "prompt_sections": (["triggering_tests", "code_context", "earlier_rounds"].map(section)),
+            "dropped_rounds": 0, "versions": { "patchdeck": "0.1.0", "jdk": "11" }, "finished_at": AT,
         })
     }
 
@@ -207,7 +213,10 @@ impl Round<'_> {
         let statuses = if self.is_plausible { ["pass"; 4] } else { ["pass", "fail", "skipped", "skipped"] };
         let rung = |(rung, status): (&str, &str)| {
             let log = (rung == "trigger").then(|| self.path("logs", "trigger.log"));
-            json!({ "rung": rung, "status": status, "runner": "warm", "millis": 40, "tests_run": 1, "tests_failed": 0, "log_file": log })
+            json!({
+                "rung": rung, "status": status, "runner": "warm", "millis": 40, "tests_run": 1, "tests_failed": 0,
+                "log_file": log,
+            })
         };
         let climbed = ["compile", "trigger", "relevant", "full"].into_iter().zip(statuses);
         let rungs: Vec<Value> = climbed.filter(|(_, status)| *status != "skipped").map(rung).collect();

@@ -94,10 +94,11 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 2000, failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
-        fn it_gives_what_lexing_the_whole_file_gives(start in code(120), old in code(4), new in code(4), end in code(120)) {
+        fn it_agrees_with_the_lexer(start in code(120), old in code(4), new in code(4), end in code(120)) {
             let before = format!("{start}{old}{end}");
             let after = format!("{start}{new}{end}");
-            let expected = (java::tokens(&after).join("\n") != java::tokens(&before).join("\n")).then(|| java::tokens(&after).join("\n"));
+            let tokens = java::tokens(&after).join("\n");
+            let expected = (tokens != java::tokens(&before).join("\n")).then_some(tokens);
             prop_assert_eq!(Lexed::new(before).changed_tokens(&after), expected);
         }
     }

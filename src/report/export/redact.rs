@@ -93,7 +93,8 @@ impl Redactor {
 /// A pattern for the longest of these texts that is there. Of none, it matches nothing.
 fn any_of(mut texts: Vec<String>) -> String {
     if texts.is_empty() {
-        return r"[^\s\S]".to_owned();
+        // Anchored, so that the search gives up at the first byte.
+        return r"\A[^\s\S]".to_owned();
     }
     texts.sort_by_key(|text| std::cmp::Reverse(text.len()));
     texts.iter().map(|text| escape(text)).collect::<Vec<_>>().join("|")

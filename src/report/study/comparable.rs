@@ -74,6 +74,6 @@ pub fn arm_definition(plan: &Plan, arm: &str) -> Value {
         "arm": ArmSettings { template: None, model: None, ..own },
         "prompt": PromptSettings { template: None, ..settings.prompt.clone() },
         "template": plan.templates.get(arm),
-        "limits": [json!(settings.limits.trial_tokens), json!(settings.limits.trial_calls), json!(settings.limits.trial_dollars)],
+        "limits": (settings.limits.trial_tokens, settings.limits.trial_calls, settings.limits.trial_dollars),
     })
 }

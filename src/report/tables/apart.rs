@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::scores::{VERDICT_COLUMNS, verdict_cells};
 use super::table::{Cell, Table};
 use crate::board::{Round, Trial};
-use crate::record::{Origin, Review, Verdict};
+use crate::record::{Origin, Review};
 use crate::report::study::Study;
 use crate::report::study::counting::{self, Best, Tally};
 use crate::stats;
@@ -16,7 +16,7 @@ pub fn agreement(study: &Study) -> Table {
     let automatic = patches.iter().filter(|reviews| reviews.iter().any(|review| review.automatic)).count();
 
     let mut given: Vec<&Review> = Vec::new();
-    let mut pairs: BTreeMap<[&str; 2], Vec<(Option<Verdict>, Option<Verdict>)>> = BTreeMap::new();
+    let mut pairs: BTreeMap<[&str; 2], Vec<_>> = BTreeMap::new();
     for reviews in &patches {
         let mut reviews: Vec<&Review> =
             reviews.iter().copied().filter(|one| !one.automatic && !one.tie_break).collect();

@@ -92,7 +92,8 @@ pub fn flaky_table(rounds: &[FlakyRound]) -> Table {
         row
     };
     Table::new("flaky", "Rounds lost with flaky tests", &columns, rounds.iter().map(row).collect())
-        .note("These tests failed in some runs of the patch only. The round is not plausible, perhaps through no fault of the model.")
+        .note("These tests failed in some runs of the patch only.")
+        .note("The round is not plausible, perhaps through no fault of the model.")
 }
 
 /// What a reader must know at once.

@@ -84,7 +84,8 @@ impl Figure {
     }
 
     pub fn into_value(self) -> Value {
-        context! { label => self.label, width => WIDTH, height => self.height, legend => self.legend, marks => self.marks }
+        let Self { label, height, legend, marks } = self;
+        context! { label, width => WIDTH, height, legend, marks }
     }
 }
 
