@@ -65,11 +65,7 @@ pub fn open(folder: &Folder, screen: Screen, look: Look) -> Result<ExitCode> {
         )));
     }
     let theme = look.theme.or(std::env::var("PATCHDECK_THEME").ok().filter(|name| !name.is_empty()));
-    let launcher = Launcher {
-        serve: launch::ensure_engine,
-        run: |folder| launch::ensure_run(folder, Default::default()),
-        add_bug,
-    };
+    let launcher = Launcher { serve: launch::ensure_engine, run: launch::resume_run, add_bug };
     tui::run(folder, tui::Options { screen, reviewer, theme, ascii: look.ascii, launcher })?;
     let farewell = match !launch::engines(folder)?.is_empty() {
         true => format!("The run goes on.\n  come back:  patchdeck watch {dir}\n  stop it:    patchdeck stop {dir}"),

@@ -134,6 +134,39 @@ fn step_mode_sends_what_the_editor_saved() {
 }
 
 #[test]
+fn a_stalled_call_is_cancelled_and_retried_and_a_bug_is_added() {
+    let (release, released) = mpsc::channel::<()>();
+    let first_call = Mutex::new(Some(released));
+    let server = ModelServer::start(move |_| {
+        let stall = first_call.lock().unwrap().take();
+        if let Some(released) = stall {
+            let _ = released.recv();
+        }
+        Response::text(reply("ant", "return 1;"))
+    });
+    let tiny = Tiny::new(1, &server.settings("openai"));
+    let _stop = StopsEngine(&tiny);
+    let mut pty = Pty::start(&cockpit(&tiny, "run"), 80, 24);
+    pty.wait_for("No byte from the model");
+    pty.press("X");
+    pty.wait_for("enter cancel and retry");
+    pty.press("\r");
+    pty.wait_for("finished");
+    drop(release);
+    let rounds: Vec<_> =
+        tiny.receipts().iter().map(|it| format!("{} {} {}", it["attempt"], it["round"], it["plausible"])).collect();
+    assert_eq!(rounds, ["1 1 true"]);
+
+    pty.press("+bea\r");
+    pty.wait_for("unknown bug `bea`");
+    pty.press("+BEE\r");
+    let has_passed = |line: &str| line.contains("▸bee") && line.contains("controls passed");
+    pty.wait_until("the controls of bee", |pty| pty.text().lines().any(has_passed));
+    assert_eq!(std::fs::read_to_string(tiny.dir.join("manifest.csv")).unwrap(), "bug_id\nant\nbee\n");
+    assert_eq!(server.requests().len(), 2, "adding a bug calls no model");
+}
+
+#[test]
 fn a_signal_gives_the_terminal_back() {
     let tiny = Tiny::new(1, "");
     for signal in [Signal::TERM, Signal::INT, Signal::HUP] {

@@ -77,7 +77,7 @@ fn describe(board: &Board, event: &EventKind) -> Option<Row> {
         }
         EventKind::Spent { key, tokens, dollars, .. } => {
             let cost = if *dollars > 0.0 { format!(", ${dollars:.3}") } else { String::new() };
-            let what = format!("round {}: call ended, {} tokens{cost}", key.round, short_count(*tokens));
+            let what = format!("round {}: call ended, {} tokens{cost} booked", key.round, short_count(*tokens));
             line(key.trial().to_string(), &what, Ink::Dim)
         }
         EventKind::Paused { reason } => Row::of(format!("the run paused itself: {reason}"), Ink::Error),
