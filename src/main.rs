@@ -8,6 +8,7 @@ mod config;
 mod context;
 mod engine;
 mod failure;
+mod guidance;
 mod java;
 mod jvm;
 mod ladder;

@@ -24,6 +24,7 @@ pub fn mcnemar(a: usize, b: usize) -> f64 {
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+
     let mut adjusted = vec![0.0; p_values.len()];
     let mut highest: f64 = 0.0;
     for (rank, at) in order.into_iter().enumerate() {
@@ -35,12 +36,18 @@ pub fn holm(p_values: &[f64]) -> Vec<f64> {
 
 /// The 95% Wilson interval of a share; `None` of nothing.
 pub fn wilson(successes: usize, total: usize) -> Option<(f64, f64)> {
-    let (s, n) = (successes as f64, total as f64);
-    (total > 0).then(|| {
-        let (centre, half) = (s + Z * Z / 2.0, Z * (s * (n - s) / n + Z * Z / 4.0).sqrt());
-        let bound = |sign: f64| (centre + sign * half) / (n + Z * Z);
-        (if successes == 0 { 0.0 } else { bound(-1.0) }, if successes == total { 1.0 } else { bound(1.0) })
-    })
+    if total == 0 {
+        return None;
+    }
+    let hits = successes as f64;
+    let n = total as f64;
+    let centre = hits + Z * Z / 2.0;
+    let half_width = Z * (hits * (n - hits) / n + Z * Z / 4.0).sqrt();
+    let scale = n + Z * Z;
+
+    let low = if successes == 0 { 0.0 } else { (centre - half_width) / scale };
+    let high = if successes == total { 1.0 } else { (centre + half_width) / scale };
+    Some((low, high))
 }
 
 /// The chance that `k` of the samples, drawn without replacement, hold a success; `None` where
@@ -58,6 +65,7 @@ pub fn kappa<T: Ord>(pairs: &[(T, T)]) -> Option<f64> {
         margins.entry(a).or_default().0 += 1;
         margins.entry(b).or_default().1 += 1;
     }
+
     let n = pairs.len() as f64;
     let agreed = pairs.iter().filter(|(a, b)| a == b).count() as f64;
     let chance: f64 = margins.values().map(|&(a, b)| a as f64 * b as f64).sum();

@@ -49,9 +49,11 @@ pub fn spreadsheet_safe(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// The estimate behind every token budget: one token for four bytes.
+/// The estimate behind every token budget.
+pub const BYTES_PER_TOKEN: usize = 4;
+
 pub fn estimate_tokens(text: &str) -> usize {
-    text.len().div_ceil(4)
+    text.len().div_ceil(BYTES_PER_TOKEN)
 }
 
 /// The candidate that `word` most likely misspells.

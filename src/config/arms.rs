@@ -2,7 +2,8 @@
 //!
 //! Loading writes those arms out in full, so the rest of the program takes them for the user's own.
 
-use super::settings::{ArmSettings, Guidance, Settings};
+use super::settings::{ArmSettings, Settings};
+use crate::guidance::Guidance;
 
 /// The arms that need no `[arm.NAME]`.
 pub const BUILT_IN_ARMS: [&str; 3] = ["vanilla", "ochiai", "diagnostic_advice"];

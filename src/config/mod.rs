@@ -19,7 +19,7 @@ mod text_file;
 mod validation;
 mod warnings;
 
-pub use arms::BUILT_IN_ARMS;
+pub use arms::{BUILT_IN_ARMS, built_in_guidance};
 pub use bugs::{find_bug, select_bugs};
 pub use error::UsageError;
 pub use load::{SETTINGS_FILE, load, parse};

@@ -69,10 +69,15 @@ fn changes(old: &Plan, new: &Plan, arm: &str) -> Result<Vec<String>> {
         .map(|name| format!("{name} was {}, and is now {}", show(before.get(name)), show(after.get(name))))
         .collect();
 
-    if old.templates.get(arm).zip(new.templates.get(arm)).is_some_and(|(before, after)| before != after) {
+    if template(old, arm).zip(template(new, arm)).is_some_and(|(before, after)| before != after) {
         changes.push("the template's text has changed (settings.json has the old one)".into());
     }
     Ok(changes)
+}
+
+/// Without the byte-order mark, which release 1 kept on record.
+fn template<'a>(plan: &'a Plan, arm: &str) -> Option<&'a str> {
+    Some(plan.templates.get(arm)?.trim_start_matches('\u{feff}'))
 }
 
 /// Every setting that shapes an arm's prompts and replies, by its dotted name.
@@ -113,14 +118,22 @@ mod tests {
 
     const OLD: &str = "arms = ['vanilla']\nmodel.provider = 'openai'\nmodel.name = 'a'\n";
 
-    fn resume(text: &str, template: &str) -> Result<()> {
-        let plan = |text: &str, template: &str| Plan {
+    fn plan(text: &str, template: &str) -> Plan {
+        Plan {
             format: 1,
             settings: crate::config::parse(text).unwrap(),
             templates: [("vanilla".to_owned(), template.to_owned())].into(),
             bugs: Vec::new(),
-        };
+        }
+    }
+
+    fn resume(text: &str, template: &str) -> Result<()> {
         check_resume(&plan(OLD, "t"), &plan(text, template), &["vanilla".to_owned()])
+    }
+
+    #[test]
+    fn a_byte_order_mark_on_record_is_no_change() {
+        check_resume(&plan(OLD, "\u{feff}t"), &plan(OLD, "t"), &["vanilla".to_owned()]).unwrap();
     }
 
     #[test]

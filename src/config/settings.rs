@@ -6,7 +6,10 @@ use std::path::PathBuf;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-use super::{ModelSettings, SubjectSettings, ValidationSettings};
+use super::model::ModelSettings;
+use super::subject::SubjectSettings;
+use super::validation::ValidationSettings;
+use crate::guidance::Guidance;
 use crate::record::{FaultLocation, words};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -106,11 +109,6 @@ impl Default for PromptSettings {
             show_bug_id: true,
         }
     }
-}
-
-words! {
-    /// A part of an arm's guidance. Each is also a template variable.
-    Guidance { Ochiai = "ochiai", Advice = "advice", Progress = "progress", RuntimeValues = "runtime_values" }
 }
 
 /// A user's own arm, or changes to a built-in one.

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::sources::{Located, MethodKey, SourceFile, Sources};
+use super::sources::{Located, SourceFile, Sources};
 use super::tracer::Traced;
 use super::triggers::Trigger;
 use crate::java;
+use crate::record::MethodKey;
 
 /// How many calls deep the source is followed from the test, by names alone.
 const CALL_DEPTH: u32 = 3;
@@ -33,7 +34,9 @@ pub struct Signals {
 }
 
 #[derive(Default)]
-pub struct Found(pub BTreeMap<MethodKey, (Located, Signals)>);
+pub struct Found {
+    pub methods: BTreeMap<MethodKey, (Located, Signals)>,
+}
 
 impl Found {
     pub fn new(triggers: &[Trigger], traces: &[Traced], sources: &Sources) -> Self {
@@ -47,21 +50,31 @@ impl Found {
             }
             found.add_called(trigger, sources);
         }
-        // A fix often mends a method's overloads too, though no trigger runs them.
-        let executed = found.0.values().filter(|(_, signals)| !signals.triggers.is_empty());
-        let overloads = executed
-            .flat_map(|(known, _)| known.file.methods().filter(|other| other.method().name == known.method().name));
-        for overload in overloads.collect::<Vec<_>>() {
-            found.signals(&overload);
-        }
+        found.add_overloads();
         let classes: BTreeSet<&str> = triggers.iter().map(|trigger| trigger.id.class()).collect();
         classes.into_iter().for_each(|class| found.add_tested(class, sources));
-        found.0.retain(|_, (located, _)| located.method().body_line.is_some());
+
+        found.methods.retain(|_, (located, _)| located.method().body_line.is_some());
         found
     }
 
+    /// The methods that some trigger runs.
+    pub fn executed(&self) -> impl Iterator<Item = &Located> {
+        self.methods.values().filter(|(_, signals)| !signals.triggers.is_empty()).map(|(located, _)| located)
+    }
+
+    /// A fix often changes a method's overloads too, though no trigger runs them.
+    fn add_overloads(&mut self) {
+        let overloads = self
+            .executed()
+            .flat_map(|known| known.file.methods().filter(|other| other.method().name == known.method().name));
+        for overload in overloads.collect::<Vec<_>>() {
+            self.signals(&overload);
+        }
+    }
+
     fn signals(&mut self, located: &Located) -> &mut Signals {
-        &mut self.0.entry(located.key()).or_insert_with(|| (located.clone(), Signals::default())).1
+        &mut self.methods.entry(located.key()).or_insert_with(|| (located.clone(), Signals::default())).1
     }
 
     fn add_executed(&mut self, trigger: usize, traced: &Traced, sources: &Sources) {
@@ -114,6 +127,7 @@ impl Found {
             .find_map(|end| name.strip_suffix(end))
             .or(name.strip_prefix("Test"))
             .unwrap_or(name);
+
         // `TestDateTime_Basics` and `DateTimeParsingTest` both test `DateTime`.
         let ends = bare.match_indices(|c: char| c.is_uppercase() || c == '_').map(|(at, _)| at).chain([bare.len()]);
         let mains =
@@ -121,7 +135,7 @@ impl Found {
         for tested in ends.rev().map(mains).find(|files| !files.is_empty()).unwrap_or_default() {
             tested.methods().for_each(|method| self.signals(&method).tested_class = true);
             for method in sources.lineage(&tested).iter().skip(1).flat_map(|file| file.methods()) {
-                self.0.entry(method.key()).and_modify(|(_, signals)| signals.tested_superclass = true);
+                self.methods.entry(method.key()).and_modify(|(_, signals)| signals.tested_superclass = true);
             }
         }
     }

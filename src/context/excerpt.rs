@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::rc::Rc;
 
-use super::sources::{Located, MethodKey, SourceFile};
+use super::sources::{Located, SourceFile};
+use crate::java::Field;
+use crate::record::MethodKey;
 
 /// A field with a longer initialiser shows only its first line.
 const FIELD_LINES: u32 = 6;
@@ -47,16 +49,10 @@ impl Excerpts {
         if !self.whole.contains(&located.key()) && self.size() + method.bytes.len() > self.room {
             return false;
         }
+
         let mut lines = javadoc_lines(located, javadoc);
         lines.extend(method.first_line..=method.last_line);
-        let tokens = located.tokens();
-        for field in &located.file.outline.fields {
-            // An enum's constant may hold methods, which are chosen on their own.
-            if field.names.iter().any(|name| tokens.contains(name.as_str())) && !holds_methods(&located.file, field) {
-                let is_long = field.last_line - field.first_line >= FIELD_LINES;
-                lines.extend(field.first_line..=if is_long { field.first_line } else { field.last_line });
-            }
-        }
+        lines.extend(used_field_lines(located));
         let added = self.add_lines(&located.file, lines);
         if added {
             self.whole.insert(located.key());
@@ -74,12 +70,7 @@ impl Excerpts {
 
     /// Adds lines under the headers of their classes, if they fit.
     pub fn add_lines(&mut self, file: &Rc<SourceFile>, mut lines: BTreeSet<u32>) -> bool {
-        let spans = |first: u32, last: u32| lines.range(first..=last).next().is_some();
-        let types = file.outline.types.iter().filter(|declared| spans(declared.first_line, declared.last_line));
-        let mut headers: Vec<u32> = types.flat_map(|declared| declared.first_line..=declared.body_line).collect();
-        let fields = file.outline.fields.iter().filter(|field| spans(field.first_line, field.last_line));
-        headers.extend(fields.map(|field| field.first_line));
-        lines.extend(headers);
+        lines.extend(header_lines(file, &lines));
 
         let at = self.files.iter().position(|excerpt| excerpt.file.path == file.path);
         let old = at.map(|at| &self.files[at]);
@@ -88,6 +79,7 @@ impl Excerpts {
         if self.size() - old.map_or(0, |old| old.text.len()) + text.len() > self.room {
             return false;
         }
+
         let excerpt = Excerpt { file: Rc::clone(file), lines, text };
         match at {
             Some(at) => self.files[at] = excerpt,
@@ -101,7 +93,30 @@ impl Excerpts {
     }
 }
 
-fn holds_methods(file: &SourceFile, field: &crate::java::Field) -> bool {
+fn used_field_lines(located: &Located) -> Vec<u32> {
+    let mut lines = Vec::new();
+    let tokens = located.tokens();
+    for field in &located.file.outline.fields {
+        // An enum's constant may hold methods, which are chosen on their own.
+        if field.names.iter().any(|name| tokens.contains(name.as_str())) && !holds_methods(&located.file, field) {
+            let is_long = field.last_line - field.first_line >= FIELD_LINES;
+            lines.extend(field.first_line..=if is_long { field.first_line } else { field.last_line });
+        }
+    }
+    lines
+}
+
+/// The headers of the types, and the first lines of the fields, that hold one of `lines`.
+fn header_lines(file: &SourceFile, lines: &BTreeSet<u32>) -> Vec<u32> {
+    let spans = |first: u32, last: u32| lines.range(first..=last).next().is_some();
+    let types = file.outline.types.iter().filter(|declared| spans(declared.first_line, declared.last_line));
+    let mut headers: Vec<u32> = types.flat_map(|declared| declared.first_line..=declared.body_line).collect();
+    let fields = file.outline.fields.iter().filter(|field| spans(field.first_line, field.last_line));
+    headers.extend(fields.map(|field| field.first_line));
+    headers
+}
+
+fn holds_methods(file: &SourceFile, field: &Field) -> bool {
     file.outline.methods.iter().any(|method| (field.first_line..=field.last_line).contains(&method.first_line))
 }
 
@@ -133,6 +148,7 @@ fn render(file: &SourceFile, lines: &BTreeSet<u32>) -> String {
         code.extend([text, "\n"]);
         next = line + 1;
     }
+
     let fence = if code.contains("```") { "````" } else { "```" };
     format!("{}{}\n{fence}java\n{code}{fence}\n\n", file.path, if file.is_test { " (test: do not edit)" } else { "" })
 }

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::sources::{Located, MethodKey, SourceFile, Sources};
+use super::sources::{Located, SourceFile, Sources};
 use crate::patch::Patch;
-use crate::record::FaultLocation;
+use crate::record::{FaultLocation, MethodKey};
 use crate::{java, text};
 
 pub struct FixPlace {
@@ -48,18 +48,13 @@ impl FixPlace {
 
 impl ChangedFile {
     fn new(file: Rc<SourceFile>, after: &str) -> Self {
-        let kept: Vec<_> =
-            java::methods(after).into_iter().map(|method| (method.class, java::tokens(&after[method.bytes]))).collect();
-        let survives = |old: &Located| {
-            let tokens = java::tokens(old.source());
-            kept.iter().any(|(class, kept)| *class == old.method().class && *kept == tokens)
-        };
-        let methods = file.methods().filter(|old| !survives(old)).collect();
+        let methods = changed_methods(&file, after);
 
-        let before = file.lines.join("\n");
-        let (old, new) = (code_lines(&before), code_lines(after));
+        let old = code_lines(&file.lines.join("\n"));
+        let new = code_lines(after);
         let code = |lines: &[(u32, String)]| lines.iter().map(|(_, code)| code.clone()).collect::<Vec<_>>();
-        let (mut changed, mut insertions) = (BTreeSet::new(), BTreeSet::new());
+        let mut changed = BTreeSet::new();
+        let mut insertions = BTreeSet::new();
         for operation in capture_diff_slices(Algorithm::Myers, &code(&old), &code(&new)) {
             let range = operation.old_range();
             match operation.tag() {
@@ -93,10 +88,22 @@ impl ChangedFile {
     }
 }
 
+/// The methods of which `after` has no twin, token for token.
+fn changed_methods(file: &Rc<SourceFile>, after: &str) -> Vec<Located> {
+    let kept: Vec<_> =
+        java::methods(after).into_iter().map(|method| (method.class, java::tokens(&after[method.bytes]))).collect();
+    let survives = |old: &Located| {
+        let tokens = java::tokens(old.source());
+        kept.iter().any(|(class, kept)| *class == old.method().class && *kept == tokens)
+    };
+    file.methods().filter(|old| !survives(old)).collect()
+}
+
 /// Each line that has code, with its tokens. Comments and layout are no part of a fault.
 fn code_lines(source: &str) -> Vec<(u32, String)> {
     let mut lines: Vec<(u32, String)> = Vec::new();
-    let (mut line, mut counted) = (1, 0);
+    let mut line = 1;
+    let mut counted = 0;
     for token in java::tokens(source) {
         let at = token.as_ptr().addr() - source.as_ptr().addr();
         line += source[counted..at].matches('\n').count() as u32;

@@ -16,20 +16,21 @@ pub struct Candidate {
 
 /// The best first; ties go by path and position.
 pub fn rank(found: Found, triggers: &[Trigger]) -> Vec<Candidate> {
-    let traced = found.0.values().any(|(_, signals)| !signals.triggers.is_empty());
+    let traced = found.executed().next().is_some();
     let vocabulary = Vocabulary::new(&found, triggers);
-    let executed = found.0.values().filter(|(_, signals)| !signals.triggers.is_empty());
-    let names: BTreeSet<_> =
-        executed.map(|(known, _)| (known.file.path.clone(), known.method().name.clone())).collect();
+    let file_and_name = |located: &Located| (located.file.path.clone(), located.method().name.clone());
+    let executed: BTreeSet<_> = found.executed().map(file_and_name).collect();
+
     let mut candidates: Vec<Candidate> = Vec::new();
-    for (located, signals) in found.0.into_values() {
+    for (located, signals) in found.methods.into_values() {
         let mut reasons = behaviour(&signals, triggers.len(), traced);
-        if signals.triggers.is_empty() && names.contains(&(located.file.path.clone(), located.method().name.clone())) {
+        if signals.triggers.is_empty() && executed.contains(&file_and_name(&located)) {
             reasons.push((1.0, "overloads a method that runs".into()));
         }
         reasons.extend(vocabulary.reasons(&located));
         reasons.extend(shape(&located, &signals));
         reasons.retain(|(points, _)| points.abs() >= 0.005);
+
         // Rounded, so that no platform's logarithm decides a tie.
         let score = (reasons.iter().map(|(points, _)| points).sum::<f64>() * 100.0).round() / 100.0;
         let reasons = reasons.iter().map(|(points, why)| format!("{points:+.2} {why}")).collect();
@@ -59,6 +60,7 @@ fn behaviour(signals: &Signals, triggers: usize, traced: bool) -> Vec<Reason> {
         );
         return reasons;
     }
+
     let share = signals.triggers.len() as f64 / triggers as f64;
     add(Some(2.0 + 2.0 * share), &format!("run by {} of {triggers} triggers", signals.triggers.len()));
     add(signals.depth.map(|depth| 1.5 * near(depth.saturating_sub(1), 3.0)), "few calls from the test");
@@ -88,19 +90,21 @@ impl Vocabulary {
     fn new(found: &Found, triggers: &[Trigger]) -> Self {
         let test_names = triggers.iter().flat_map(|trigger| words(trigger.id.short())).collect();
         let test_words = triggers.iter().flat_map(|trigger| words(&failing_part(trigger))).collect();
+
         let mut holders: BTreeMap<String, f64> = BTreeMap::new();
         for word in
-            found.0.values().flat_map(|(located, _)| words(&(located.method().label() + " " + located.source())))
+            found.methods.values().flat_map(|(located, _)| words(&(located.method().label() + " " + located.source())))
         {
             *holders.entry(word).or_default() += 1.0;
         }
-        let all = found.0.len() as f64 + 1.0;
+        let all = found.methods.len() as f64 + 1.0;
         let rarity = holders.into_iter().map(|(word, holders)| (word, (all / holders).ln() / all.ln())).collect();
         Self { test_names, test_words, rarity }
     }
 
     fn reasons(&self, located: &Located) -> Vec<Reason> {
-        let (name, body) = (words(located.method().called_as()), words(located.source()));
+        let name = words(located.method().called_as());
+        let body = words(located.source());
         let class = words(located.method().class.rsplit('.').next().unwrap_or_default());
         [
             (1.5, &name, &self.test_names, "its name shares with the test's name"),
@@ -110,19 +114,19 @@ impl Vocabulary {
             (0.5, &body, &self.test_words, "its code shares with the test"),
         ]
         .into_iter()
-        .map(|(weight, ours, theirs, why)| {
-            let mut shared: Vec<(f64, &str)> = ours
-                .intersection(theirs)
-                .map(|word| (self.rarity.get(word).copied().unwrap_or(0.0), word.as_str()))
-                .collect();
-            shared.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let rarest: Vec<&str> = shared.iter().take(3).map(|(_, word)| *word).collect();
-            (
-                weight * shared.iter().map(|(rarity, _)| rarity).sum::<f64>().ln_1p(),
-                format!("{why}: {}", rarest.join(", ")),
-            )
-        })
+        .map(|(weight, ours, theirs, why)| self.overlap(weight, ours, theirs, why))
         .collect()
+    }
+
+    /// Points for the words that both have, and the rarest three of them.
+    fn overlap(&self, weight: f64, ours: &BTreeSet<String>, theirs: &BTreeSet<String>, why: &str) -> Reason {
+        let rarity = |word: &str| self.rarity.get(word).copied().unwrap_or(0.0);
+        let mut shared: Vec<&str> = ours.intersection(theirs).map(String::as_str).collect();
+        shared.sort_by(|a, b| rarity(b).total_cmp(&rarity(a)));
+
+        let points = weight * shared.iter().map(|word| rarity(word)).sum::<f64>().ln_1p();
+        shared.truncate(3);
+        (points, format!("{why}: {}", shared.join(", ")))
     }
 }
 
@@ -153,6 +157,7 @@ fn words(text: &str) -> BTreeSet<String> {
             start = if is_letter { at } else { at + 1 };
         }
     }
+
     let common: BTreeSet<&str> = COMMON.split(' ').map(stem).collect();
     found.iter().map(|word| stem(word)).filter(|word| !common.contains(word)).map(String::from).collect()
 }

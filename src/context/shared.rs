@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::excerpt::{Excerpts, Javadoc};
-use super::fix::FixPlace;
+use super::fix::{ChangedFile, FixPlace};
 use super::score::Candidate;
-use super::sources::MethodKey;
 use super::triggers::{Trigger, add_tests};
-use crate::record::FaultLocation;
+use crate::record::{FaultLocation, MethodKey};
 
 /// The tests may take this part of the budget.
 const TESTS_SHARE: usize = 5;
@@ -39,6 +38,7 @@ pub fn choose(
          Imports are omitted too, so write in full the name of any class that a file may not import.\n\n"
     );
     let room = bytes.saturating_sub(heading.len());
+
     let mut excerpts = Excerpts::new(room / TESTS_SHARE);
     add_tests(triggers, &mut excerpts);
     excerpts.room = room;
@@ -46,15 +46,27 @@ pub fn choose(
         add_disclosed(fix, level, candidates, &mut excerpts);
     }
 
+    let mut in_part = add_candidates(candidates, &mut excerpts);
+    fill_up(candidates, &in_part, &mut excerpts);
+    in_part.retain(|key| !excerpts.whole.contains(key));
+
+    let text = if excerpts.size() == 0 { String::new() } else { heading + &excerpts.text() };
+    Shared { text, whole: excerpts.whole, in_part }
+}
+
+/// Adds the methods that fit, the best first. Returns those that are shown only in part.
+fn add_candidates(candidates: &[Candidate], excerpts: &mut Excerpts) -> BTreeSet<MethodKey> {
     let traced = candidates.iter().any(|candidate| !candidate.lines.is_empty());
-    let (mut in_part, mut not_run) = (BTreeSet::new(), 0);
+    let mut in_part = BTreeSet::new();
+    let mut not_run = 0;
     for (place, Candidate { located, lines, .. }) in candidates.iter().enumerate() {
         not_run += usize::from(traced && lines.is_empty());
         if lines.is_empty() && not_run > NOT_RUN {
             continue;
         }
+
         // Only the best method may take more than half of the room before the others have had their turn.
-        let is_huge = place > 0 && located.method().bytes.len() > room / 2;
+        let is_huge = place > 0 && located.method().bytes.len() > excerpts.room / 2;
         let is_whole = !is_huge
             && ((place < DOCUMENTED && excerpts.add_method(located, Javadoc::Whole))
                 || excerpts.add_method(located, Javadoc::Summary));
@@ -63,50 +75,47 @@ pub fn choose(
             in_part.insert(located.key());
         }
     }
+    in_part
+}
+
+/// Spends the room that is left on whole Javadocs, and on the huge methods that had to wait.
+fn fill_up(candidates: &[Candidate], in_part: &BTreeSet<MethodKey>, excerpts: &mut Excerpts) {
     for Candidate { located, .. } in candidates {
-        if excerpts.whole.contains(&located.key())
-            || (located.method().bytes.len() > room / 2 && in_part.contains(&located.key()))
-        {
+        let has_waited = located.method().bytes.len() > excerpts.room / 2 && in_part.contains(&located.key());
+        if has_waited || excerpts.whole.contains(&located.key()) {
             excerpts.add_method(located, Javadoc::Whole);
         }
     }
-    in_part.retain(|key| !excerpts.whole.contains(key));
-    let text = if excerpts.size() == 0 { String::new() } else { heading + &excerpts.text() };
-    Shared { text, whole: excerpts.whole, in_part }
 }
 
 fn add_disclosed(fix: &FixPlace, level: FaultLocation, candidates: &[Candidate], excerpts: &mut Excerpts) {
+    if level != FaultLocation::Class {
+        fix.files.iter().for_each(|changed| add_changed_methods(changed, level, excerpts));
+    }
+
+    // Where only the file is told, its methods go by their scores.
+    let told_by_file = fix.files.iter().filter(|changed| level == FaultLocation::Class || changed.methods.is_empty());
+    let paths: BTreeSet<&String> = told_by_file.map(|changed| &changed.file.path).collect();
+    let ranked = candidates.iter().map(|candidate| candidate.located.clone());
+    let unranked = fix.files.iter().flat_map(|changed| changed.file.methods());
+    for method in ranked.chain(unranked).filter(|method| paths.contains(&method.file.path)) {
+        excerpts.add_method(&method, Javadoc::Summary);
+    }
+}
+
+fn add_changed_methods(changed: &ChangedFile, level: FaultLocation, excerpts: &mut Excerpts) {
     const AROUND: u32 = 8;
-    for changed in &fix.files {
-        let around = || {
-            changed.lines().flat_map(|line| {
-                line.saturating_sub(AROUND).max(1)..=(line + AROUND).min(changed.file.lines.len() as u32)
-            })
-        };
-        for method in changed.methods.iter().filter(|_| level != FaultLocation::Class) {
-            if !excerpts.add_method(method, Javadoc::Whole)
-                && !excerpts.add_method(method, Javadoc::Summary)
-                && level == FaultLocation::Line
-            {
-                excerpts.add_part(method, around());
-            }
-        }
-        if level == FaultLocation::Line {
-            excerpts.add_lines(&changed.file, changed.lines().collect());
+    let last_line = changed.file.lines.len() as u32;
+    let around = |line: u32| line.saturating_sub(AROUND).max(1)..=(line + AROUND).min(last_line);
+
+    for method in &changed.methods {
+        let is_whole = excerpts.add_method(method, Javadoc::Whole) || excerpts.add_method(method, Javadoc::Summary);
+        if !is_whole && level == FaultLocation::Line {
+            excerpts.add_part(method, changed.lines().flat_map(around));
         }
     }
-    // Which of a class's methods the fix changes is not known at this level, so they go by their scores.
-    let is_told = |path: &str| {
-        fix.files
-            .iter()
-            .any(|changed| changed.file.path == path && (level == FaultLocation::Class || changed.methods.is_empty()))
-    };
-    let ranked = candidates.iter().map(|candidate| candidate.located.clone());
-    for method in ranked
-        .chain(fix.files.iter().flat_map(|changed| changed.file.methods()))
-        .filter(|method| is_told(&method.file.path))
-    {
-        excerpts.add_method(&method, Javadoc::Summary);
+    if level == FaultLocation::Line {
+        excerpts.add_lines(&changed.file, changed.lines().collect());
     }
 }
 
@@ -130,7 +139,8 @@ mod tests {
                 Candidate { located, score: 0.0, reasons: Vec::new(), lines }
             })
             .collect();
-        let (shared, key) = (choose(&[], &candidates, None, None, bytes), candidates[place].located.key());
+        let shared = choose(&[], &candidates, None, None, bytes);
+        let key = candidates[place].located.key();
         assert!(shared.text.len() <= bytes);
         (shared.whole.contains(&key), shared.in_part.contains(&key))
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::java::{self, Method, Outline};
+use crate::record::MethodKey;
 use crate::text;
 
 pub struct SourceFile {
@@ -23,9 +24,6 @@ pub struct Located {
     pub file: Rc<SourceFile>,
     index: usize,
 }
-
-/// A method's path and first byte. It orders methods the same way on every run.
-pub type MethodKey = (String, usize);
 
 impl SourceFile {
     pub fn new(path: &str, is_test: bool, text: &str) -> Self {
@@ -65,7 +63,7 @@ impl Located {
     }
 
     pub fn key(&self) -> MethodKey {
-        (self.file.path.clone(), self.method().bytes.start)
+        MethodKey { path: self.file.path.clone(), first_byte: self.method().bytes.start }
     }
 
     pub fn source(&self) -> &str {
@@ -93,6 +91,7 @@ impl Sources {
                 paths.extend(path.filter(|path| path.ends_with(".java")).map(|path| (path.to_owned(), is_test)));
             }
         }
+
         let mut by_name: BTreeMap<String, Vec<_>> = BTreeMap::new();
         for (path, is_test) in paths {
             by_name.entry(stem(&path).to_owned()).or_default().push((path, is_test));

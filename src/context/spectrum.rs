@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::rc::Rc;
 
+use super::cover::Passing;
 use super::excerpt::{Excerpts, Javadoc};
 use super::score::Candidate;
-use super::sources::{Located, MethodKey, SourceFile, Sources};
+use super::sources::{Located, SourceFile, Sources};
 use super::tracer::Traced;
-use crate::record::SuspiciousLine;
+use crate::guidance::Passage;
+use crate::record::{MethodKey, SuspiciousLine, TestId};
 use crate::text::{clip, count};
 
 const METHODS_LISTED: usize = 10;
@@ -39,13 +41,24 @@ pub struct Spectrum {
     pub lines: Vec<SuspiciousLine>,
     /// By their most suspicious lines.
     pub groups: Vec<Group>,
+    /// The tests that count for nothing, as they failed or did not end, twice.
+    pub dropped: Vec<TestId>,
+}
+
+/// A line, with what orders it and groups it.
+struct Ranked {
+    line: SuspiciousLine,
+    file: Rc<SourceFile>,
+    method: Option<Located>,
+    /// Its method's place among the candidates for the shared context.
+    place: usize,
 }
 
 impl Spectrum {
-    /// `passing` goes with `failing`, in order. Ties go by the order of `candidates`, then by path and line.
+    /// The counts of `passing` go with `failing`, in order. Ties go by the order of `candidates`, then by path and line.
     pub fn new(
         failing: &BTreeMap<(String, u32), u32>,
-        passing: &[u32],
+        passing: Passing,
         triggers: usize,
         candidates: &[Candidate],
         sources: &Sources,
@@ -53,7 +66,7 @@ impl Spectrum {
         let places: BTreeMap<MethodKey, usize> =
             candidates.iter().enumerate().map(|(place, c)| (c.located.key(), place)).collect();
         let mut ranked = Vec::new();
-        for (((file, line), &ef), &ep) in failing.iter().zip(passing) {
+        for (((file, line), &ef), &ep) in failing.iter().zip(&passing.counts) {
             let Some(file) = sources.compiled_from(file).filter(|file| !file.is_test) else { continue };
             let method = file.method_at(*line);
             let place = method.as_ref().and_then(|method| places.get(&method.key()).copied()).unwrap_or(usize::MAX);
@@ -67,22 +80,18 @@ impl Spectrum {
                 ep,
                 tied: 0,
             };
-            ranked.push((place, line, file, method));
+            ranked.push(Ranked { line, file, method, place });
         }
-        ranked.sort_by(|a, b| b.1.score.total_cmp(&a.1.score).then(a.0.cmp(&b.0)));
-        for tie in ranked.chunk_by_mut(|a, b| a.1.score == b.1.score) {
+
+        ranked.sort_by(|a, b| b.line.score.total_cmp(&a.line.score).then(a.place.cmp(&b.place)));
+        for tie in ranked.chunk_by_mut(|a, b| a.line.score == b.line.score) {
             let tied = tie.len() as u32;
-            tie.iter_mut().for_each(|(_, line, ..)| line.tied = tied);
+            tie.iter_mut().for_each(|member| member.line.tied = tied);
         }
-        let (mut groups, mut group_of) = (Vec::new(), BTreeMap::new());
-        for (_, line, file, method) in &ranked {
-            let at = *group_of.entry((&file.path, method.as_ref().map(Located::key))).or_insert(groups.len());
-            if at == groups.len() {
-                groups.push(Group { file: Rc::clone(file), method: method.clone(), lines: Vec::new() });
-            }
-            groups[at].lines.push(line.clone());
-        }
-        Self { lines: ranked.iter().map(|(_, line, ..)| line.clone()).collect(), groups }
+
+        let groups = by_method(&ranked);
+        let lines = ranked.into_iter().map(|ranked| ranked.line).collect();
+        Self { lines, groups, dropped: Vec::from_iter(passing.dropped) }
     }
 
     /// The best rank, from 1, of one of the methods: as listed, and if every tie went against it.
@@ -96,23 +105,11 @@ impl Spectrum {
         Some((at as u32 + 1, worst as u32))
     }
 
-    /// The guidance, and the methods that it shows whole. Those in `shown` are not shown again.
-    pub fn guidance(&self, shown: &BTreeSet<MethodKey>, bytes: usize) -> (String, BTreeSet<MethodKey>) {
+    /// The list of suspicious lines, then the source of their methods. Those in `shown` are not shown again.
+    pub fn guidance(&self, shown: &BTreeSet<MethodKey>, bytes: usize) -> Passage {
         const SOURCE: &str = "\nSuspicious methods that the context above lacks:\n\n";
-        let mut text = "The most suspicious lines by Ochiai score, from 0 to 1, grouped by method. A line scores high when \
-            the failing tests run it and few passing tests do. It is a hint: the fault may also be code that is missing nearby.\n"
-            .to_owned();
-        let heading = text.len();
-        for (at, group) in self.groups.iter().enumerate().take(METHODS_LISTED) {
-            let entry = group.entry(at + 1);
-            if text.len() + entry.len() > if at == 0 { bytes } else { bytes / LIST_SHARE } {
-                break;
-            }
-            text += &entry;
-        }
-        if text.len() == heading {
-            return Default::default();
-        }
+        let Some(mut text) = self.list(bytes) else { return Passage::default() };
+
         let mut excerpts = Excerpts::new(bytes.saturating_sub(text.len() + SOURCE.len()));
         let methods = self.groups.iter().take(METHODS_SHOWN).filter_map(|group| group.method.as_ref());
         for method in methods.filter(|method| !shown.contains(&method.key())) {
@@ -121,8 +118,39 @@ impl Spectrum {
         if excerpts.size() > 0 {
             text = text + SOURCE + &excerpts.text();
         }
-        (text.trim_end().to_owned(), excerpts.whole)
+        Passage { text: text.trim_end().to_owned(), methods: excerpts.whole }
     }
+
+    /// `None` where not even the first entry fits.
+    fn list(&self, bytes: usize) -> Option<String> {
+        let mut text = "The most suspicious lines by Ochiai score, from 0 to 1, grouped by method. A line scores high when \
+            the failing tests run it and few passing tests do. It is a hint: the fault may also be code that is missing nearby.\n"
+            .to_owned();
+        let heading = text.len();
+        for (at, group) in self.groups.iter().enumerate().take(METHODS_LISTED) {
+            let entry = group.entry(at + 1);
+            let room = if at == 0 { bytes } else { bytes / LIST_SHARE };
+            if text.len() + entry.len() > room {
+                break;
+            }
+            text += &entry;
+        }
+        (text.len() > heading).then_some(text)
+    }
+}
+
+/// The groups come in the order of their first lines.
+fn by_method(ranked: &[Ranked]) -> Vec<Group> {
+    let mut groups = Vec::new();
+    let mut index_of = BTreeMap::new();
+    for Ranked { line, file, method, .. } in ranked {
+        let at = *index_of.entry((&file.path, method.as_ref().map(Located::key))).or_insert(groups.len());
+        if at == groups.len() {
+            groups.push(Group { file: Rc::clone(file), method: method.clone(), lines: Vec::new() });
+        }
+        groups[at].lines.push(line.clone());
+    }
+    groups
 }
 
 impl Group {
@@ -134,20 +162,17 @@ impl Group {
             String::new()
         };
         let mut entry = format!("{rank}. {} (run by {} failing and {} passing{tie})\n", best.method, best.ef, best.ep);
+
         // A closing brace is listed only where the method owes its rank to it.
         let has_code = |line: &SuspiciousLine| self.file.line(line.line).trim() != "}";
         let best_code = self.lines.iter().find(|line| has_code(line)).map_or(0.0, |line| line.score);
         let lines: Vec<_> = self.lines.iter().filter(|line| has_code(line) || line.score > best_code).collect();
         let unlisted = lines.iter().skip(LINES_LISTED).filter(|line| line.score == best.score).count();
+
         // One more line takes no more room than saying that there is one.
         for line in lines.iter().take(LINES_LISTED + usize::from(unlisted == 1)) {
-            let _ = writeln!(
-                entry,
-                "   {:.3} line {}: {}",
-                line.score,
-                line.line,
-                clip(self.file.line(line.line).trim(), 110)
-            );
+            let code = clip(self.file.line(line.line).trim(), 110);
+            let _ = writeln!(entry, "   {:.3} line {}: {code}", line.score, line.line);
         }
         if unlisted > 1 {
             let _ = writeln!(entry, "   {:.3} and {unlisted} more of its lines", best.score);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::excerpt::{Excerpts, Javadoc};
 use super::sources::{Located, Sources};
-use crate::failure::{TestFailure, parse_trace};
+use crate::failure::{TestFailure, Trace, parse_trace};
 use crate::record::TestId;
 
 /// A longer test is shown only around its failing line.
@@ -31,27 +31,15 @@ impl Trigger {
             .find(|failure| failure.test.without_parameters() == *id)
             .map(|failure| parse_trace(&failure.trace))
             .unwrap_or_default();
-        let mut frames = Vec::new();
-        for link in trace.causes.iter().rev().chain([&trace]) {
-            let overflowed = link.exception.ends_with("StackOverflowError");
-            let is_chance = link.exception.ends_with("OutOfMemoryError") || link.message.starts_with("test timed out");
-            let mut stack: Vec<_> = link.frames.iter().skip(if overflowed { OVERFLOW_SKIPPED } else { 0 }).collect();
-            if overflowed {
-                stack.sort();
-                stack.dedup();
-            }
-            frames.extend(stack.into_iter().filter_map(|frame| {
-                let file =
-                    sources.of_class(&frame.class, frame.file.as_deref()).filter(|file| file.is_test || !is_chance)?;
-                Some((file.method_at(frame.line?)?, frame.line?))
-            }));
-        }
+        let frames = project_frames(&trace, sources);
+
         let lineage = sources.of_class(id.class(), None).map(|file| sources.lineage(&file)).unwrap_or_default();
         let members: Vec<Located> =
             lineage.iter().filter(|file| file.is_test).flat_map(|file| file.methods()).collect();
         let test = members.iter().filter(|member| Some(member.method().name.as_str()) == id.method());
         let test = test.min_by_key(|member| member.method().parameters.len()).cloned();
         let helpers = test.iter().flat_map(|test| helpers(test, &members)).collect();
+
         // A message may hold the time or an address, which must not sway the choice of methods.
         let message =
             trace.message.split(|c: char| !c.is_alphanumeric()).filter(|word| word.chars().all(char::is_alphabetic));
@@ -66,10 +54,12 @@ impl Trigger {
 
     fn add_test(&self, excerpts: &mut Excerpts) {
         let Some(test) = &self.test else { return };
-        let (first, last) = (test.method().first_line, test.method().last_line);
+        let first = test.method().first_line;
+        let last = test.method().last_line;
         if last - first < TEST_LINES && excerpts.add_method(test, Javadoc::Summary) {
             return;
         }
+
         // What follows the failing line never ran, but a patch has to pass it too.
         let failing = self.failing_line().unwrap_or(first + TEST_LINES / 2);
         for before in [TEST_LINES / 2, TEST_LINES / 8, 0] {
@@ -79,6 +69,25 @@ impl Trigger {
             }
         }
     }
+}
+
+fn project_frames(trace: &Trace, sources: &Sources) -> Vec<(Located, u32)> {
+    let mut frames = Vec::new();
+    for link in trace.causes.iter().rev().chain([trace]) {
+        let overflowed = link.exception.ends_with("StackOverflowError");
+        let is_chance = link.exception.ends_with("OutOfMemoryError") || link.message.starts_with("test timed out");
+        let mut stack: Vec<_> = link.frames.iter().skip(if overflowed { OVERFLOW_SKIPPED } else { 0 }).collect();
+        if overflowed {
+            stack.sort();
+            stack.dedup();
+        }
+        frames.extend(stack.into_iter().filter_map(|frame| {
+            let file =
+                sources.of_class(&frame.class, frame.file.as_deref()).filter(|file| file.is_test || !is_chance)?;
+            Some((file.method_at(frame.line?)?, frame.line?))
+        }));
+    }
+    frames
 }
 
 fn helpers(test: &Located, members: &[Located]) -> Vec<Located> {
@@ -94,6 +103,7 @@ fn helpers(test: &Located, members: &[Located]) -> Vec<Located> {
         }
         next += 1;
     }
+
     let sets_up = |member: &&Located| member.method().name == "setUp" || member.source().starts_with("@Before");
     found.into_iter().skip(1).chain(members.iter().filter(sets_up).cloned()).collect()
 }
@@ -102,14 +112,16 @@ fn helpers(test: &Located, members: &[Located]) -> Vec<Located> {
 pub fn add_tests(triggers: &[Trigger], excerpts: &mut Excerpts) {
     let shown = &triggers[..triggers.len().min(TESTS_SHOWN)];
     shown.iter().for_each(|trigger| trigger.add_test(excerpts));
-    for (helper, line) in
-        shown.iter().flat_map(|trigger| trigger.frames.iter().filter(|(frame, _)| frame.file.is_test).take(2))
-    {
+
+    let failed_in =
+        shown.iter().flat_map(|trigger| trigger.frames.iter().filter(|(frame, _)| frame.file.is_test).take(2));
+    for (helper, line) in failed_in {
         let is_test = shown.iter().flat_map(|trigger| &trigger.test).any(|test| test.key() == helper.key());
         if !is_test && !excerpts.add_method(helper, Javadoc::Summary) {
             excerpts.add_part(helper, line.saturating_sub(TEST_LINES / 8)..=*line);
         }
     }
+
     let mut seen = BTreeSet::new();
     for helper in shown.iter().flat_map(|trigger| &trigger.helpers).filter(|helper| seen.insert(helper.key())) {
         if helper.method().last_line - helper.method().first_line < TEST_LINES {

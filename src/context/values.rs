@@ -1,13 +1,13 @@
 //! Guidance from runtime values: what the methods in context were given, and what they made of it.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
-use super::sources::{MethodKey, Sources};
+use super::sources::Sources;
 use super::tracer::Traced;
 use super::triggers::Trigger;
 use crate::java::simple_name;
 use crate::jvm::CallValues as Call;
+use crate::record::MethodKey;
 use crate::text::clip;
 
 const METHODS: usize = 15;
@@ -26,44 +26,64 @@ pub fn guidance(
         locals and fields are as on leaving.\n"
         .to_owned();
     let heading = text.len();
+
     let with_values: Vec<_> = triggers.iter().zip(traces).filter(|(_, traced)| !traced.calls.is_empty()).collect();
     for (at, (trigger, traced)) in with_values.iter().enumerate() {
         // The first trigger gets the larger share.
-        let room = bytes.saturating_sub(text.len()) * if at + 1 < with_values.len() { 2 } else { 3 } / 3;
-        text += &of_trigger(trigger, &traced.calls, &methods[..methods.len().min(METHODS >> at)], sources, room);
+        let thirds = if at + 1 < with_values.len() { 2 } else { 3 };
+        let room = bytes.saturating_sub(text.len()) * thirds / 3;
+        let best = &methods[..methods.len().min(METHODS >> at)];
+        text += &of_trigger(trigger, &traced.calls, best, sources, room);
     }
     if text.len() == heading { String::new() } else { text.trim_end().to_owned() }
 }
 
-fn of_trigger(trigger: &Trigger, calls: &[Call], methods: &[MethodKey], sources: &Sources, room: usize) -> String {
-    let mut entries = Vec::new();
-    for (order, call) in calls.iter().enumerate() {
-        let Some(located) = sources.compiled_from(&call.file).and_then(|file| file.method_at(call.last_line)) else {
-            continue;
-        };
-        let Some(place) = methods.iter().position(|method| *method == located.key()) else { continue };
-        let class = simple_name(&located.method().class);
-        let name = if call.name == "<init>" { format!("new {class}") } else { format!("{class}.{}", call.name) };
-        // Each method's last call is taken before any method's earlier ones.
-        entries.push((call.of.is_some_and(|of| call.number < of), place, order, name, call));
-    }
-    entries.sort_by_key(|&(is_earlier, place, order, ..)| (is_earlier, place, order));
+/// A call of a method in context.
+struct NamedCall<'a> {
+    call: &'a Call,
+    name: String,
+    /// Its place among the trigger's calls.
+    order: usize,
+    /// Its method's place in the context.
+    place: usize,
+}
 
+/// As many of the calls as fit in `room` bytes.
+fn of_trigger(trigger: &Trigger, calls: &[Call], methods: &[MethodKey], sources: &Sources, room: usize) -> String {
     let mut chosen: BTreeMap<usize, (&Call, String)> = BTreeMap::new();
     let mut text = String::new();
-    for (_, _, order, name, call) in entries {
+    for NamedCall { call, name, order, .. } in best_first(calls, methods, sources) {
         let repeats = |(known, _): &(&Call, String)| **known == Call { number: known.number, ..call.clone() };
         let is_bare = call.arguments.is_empty() && call.locals.is_empty() && call.result.is_empty();
         if is_bare || chosen.values().any(repeats) {
             continue;
         }
+
         chosen.insert(order, (call, name));
-        match Some(render(trigger, &chosen, sources)).filter(|longer| longer.len() <= room) {
-            Some(longer) => text = longer,
-            None => drop(chosen.remove(&order)),
+        let longer = render(trigger, &chosen, sources);
+        if longer.len() <= room {
+            text = longer;
+        } else {
+            chosen.remove(&order);
         }
     }
     text
+}
+
+/// The calls of `methods`. Each method's last call comes before any method's earlier ones.
+fn best_first<'a>(calls: &'a [Call], methods: &[MethodKey], sources: &Sources) -> Vec<NamedCall<'a>> {
+    let with_name = |(order, call): (usize, &'a Call)| {
+        let located = sources.compiled_from(&call.file)?.method_at(call.last_line)?;
+        let place = methods.iter().position(|method| *method == located.key())?;
+        let class = simple_name(&located.method().class);
+        let name = if call.name == "<init>" { format!("new {class}") } else { format!("{class}.{}", call.name) };
+        Some(NamedCall { call, name, order, place })
+    };
+    let mut found: Vec<NamedCall> = calls.iter().enumerate().filter_map(with_name).collect();
+
+    let is_earlier = |call: &Call| call.of.is_some_and(|of| call.number < of);
+    found.sort_by_key(|named| (is_earlier(named.call), named.place, named.order));
+    found
 }
 
 fn render(trigger: &Trigger, chosen: &BTreeMap<usize, (&Call, String)>, sources: &Sources) -> String {
@@ -73,15 +93,19 @@ fn render(trigger: &Trigger, chosen: &BTreeMap<usize, (&Call, String)>, sources:
     for (call, name) in chosen.values() {
         if call.step != step {
             step = &call.step;
-            if let Some((file, line)) =
-                step.rsplit_once(':').and_then(|(file, line)| Some((sources.compiled_from(file)?, line.parse().ok()?)))
-            {
-                let _ = writeln!(text, "During {}.java:{line}: {}", file.name(), clip(file.line(line).trim(), 140));
-            }
+            text.extend(step_heading(step, sources));
         }
         text += &entry(name, call, &mut last_shown);
     }
     text
+}
+
+/// `step` is a line of the test, as `pkg/File.java:line`.
+fn step_heading(step: &str, sources: &Sources) -> Option<String> {
+    let (file, line) = step.rsplit_once(':')?;
+    let file = sources.compiled_from(file)?;
+    let line = line.parse().ok()?;
+    Some(format!("During {}.java:{line}: {}\n", file.name(), clip(file.line(line).trim(), 140)))
 }
 
 /// `last_shown` has each name's latest value, so that a long one is not spelled out again.
@@ -103,7 +127,9 @@ fn entry<'a>(name: &str, call: &'a Call, last_shown: &mut BTreeMap<&'a str, &'a 
         }
         shown.join(", ")
     };
-    let (arguments, locals) = (list(&call.arguments, ""), list(&call.locals, &call.result));
+    let arguments = list(&call.arguments, "");
+    let locals = list(&call.locals, &call.result);
+
     let number = call.of.filter(|of| *of > 1).map_or(String::new(), |of| format!(" [call {} of {of}]", call.number));
     let ending = match (call.ending.as_str(), call.result.as_str()) {
         ("stopped", _) => "had not returned, last".to_owned(),
@@ -120,8 +146,8 @@ mod tests {
 
     #[test]
     fn a_long_value_is_spelled_out_once() {
-        let (basket, pair) =
-            ("Basket{owner=\"Ann\", items=[3 items]}", |name: &str, value: &str| (name.into(), value.into()));
+        let basket = "Basket{owner=\"Ann\", items=[3 items]}";
+        let pair = |name: &str, value: &str| (name.into(), value.into());
         let call = Call {
             file: "Shop.java".into(),
             name: "fill".into(),

@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context as _, Result, anyhow};
 
-use crate::config::{Guidance, Plan, PromptSettings};
-use crate::context::{Context, FixPlace, MethodKey, Shared};
-use crate::prompt::progress::{progress, symptoms};
-use crate::prompt::{self, Disclosure, Ingredients, Prompt, advice::advice};
-use crate::record::{FaultLocation, Receipt};
+use crate::config::{Plan, PromptSettings};
+use crate::context::{Context, FixPlace, Shared};
+use crate::guidance::{Evidence, Guidance, History, Passage};
+use crate::prompt::{self, Disclosure, Ingredients, Prompt};
+use crate::record::{ContextRecord, FaultLocation, MethodKey, Receipt};
 use crate::store::{Folder, paths};
 use crate::subject::{Checkout, Oracle};
-use crate::text::estimate_tokens;
 
 pub struct Prompter {
     settings: PromptSettings,
@@ -45,6 +44,7 @@ impl Prompter {
         let fix = oracle.fix.as_ref().map(|fix| context.locate(fix));
         let disclosed = fix.as_ref().filter(|_| settings.fault_location != FaultLocation::None);
         let writer = Writer { plan, checkout, context, failure_summary, disclosed };
+
         let shared = writer.shared(settings.prompt.context_tokens);
         let mut arms = BTreeMap::new();
         for name in &settings.arms {
@@ -52,16 +52,7 @@ impl Prompter {
             arms.insert(name.clone(), writer.arm(name, own.as_ref().unwrap_or(&shared))?);
         }
 
-        let record = context.record(&shared);
-        let files =
-            record.methods.iter().map(|method| &method.path).chain(record.spectrum.iter().map(|line| &line.path));
-        for file in files.collect::<BTreeSet<_>>() {
-            let original = paths::original(&checkout.bug, file);
-            if !folder.path(&original).exists() {
-                folder.write(&original, &checkout.original(file)?)?;
-            }
-        }
-        folder.write_json(&paths::context(&checkout.bug), &record)?;
+        write_record(folder, checkout, &context.record(&shared))?;
 
         let changed: BTreeSet<MethodKey> = fix.iter().flat_map(FixPlace::methods).collect();
         let ochiai_rank = context.ochiai_rank(&changed).map(|(listed, _)| listed);
@@ -81,17 +72,8 @@ impl Prompter {
     pub fn follow_up(&self, arm: &str, history: &[Receipt]) -> Result<Prompt> {
         let summaries: Vec<&str> = history.iter().map(|receipt| receipt.failure_summary.as_str()).collect();
         let (last, earlier) = summaries.split_last().context("there is no round to follow")?;
-        let mut room = self.settings.guidance_tokens;
-        let mut guidance = Vec::new();
-        for part in [Guidance::Progress, Guidance::Advice] {
-            if self.arm(arm)?.guidance.contains(&part) {
-                let text = match part {
-                    Guidance::Progress => progress(&self.baseline, &summaries),
-                    _ => new_advice(last, earlier.iter().copied().chain([self.baseline.as_str()])),
-                };
-                guidance.push((part, take_lines(&text, &mut room)));
-            }
-        }
+        let history = History { baseline: &self.baseline, earlier, last };
+        let guidance = prompt::follow_up_guidance(&self.arm(arm)?.guidance, &history, self.settings.guidance_tokens);
         Ok(prompt::follow_up(self.settings.patch_format, last, &guidance))
     }
 
@@ -112,6 +94,20 @@ impl Prompter {
     }
 }
 
+/// Writes `context.json`, and the originals of the files that it names.
+fn write_record(folder: &Folder, checkout: &Checkout, record: &ContextRecord) -> Result<()> {
+    let of_methods = record.methods.iter().map(|method| &method.path);
+    let of_lines = record.spectrum.iter().map(|line| &line.path);
+    for file in of_methods.chain(of_lines).collect::<BTreeSet<_>>() {
+        let original = paths::original(&checkout.bug, file);
+        if !folder.path(&original).exists() {
+            folder.write(&original, &checkout.original(file)?)?;
+        }
+    }
+    folder.write_json(&paths::context(&checkout.bug), record)
+}
+
+/// Writes the arms' first prompts.
 struct Writer<'a> {
     plan: &'a Plan,
     checkout: &'a Checkout,
@@ -126,84 +122,47 @@ impl Writer<'_> {
         self.context.shared(tokens, self.disclosed.map(|fix| (fix, self.plan.settings.fault_location)))
     }
 
+    /// The inner error is why the arm cannot run on this bug.
     fn arm(&self, name: &str, shared: &Shared) -> Result<Result<Arm, String>> {
         let settings = &self.plan.settings;
         let level = settings.fault_location;
         if level != FaultLocation::None && self.disclosed.is_none() {
             return Ok(Err(format!("fault_location = \"{level}\" needs the developer's fix, and none is known")));
         }
+
         let template = self.plan.templates.get(name).with_context(|| format!("arm {name} has no template"))?;
         let guidance = prompt::guidance(settings, name, template);
-        let (texts, added) = match self.guidance(&guidance, shared) {
-            Ok(made) => made,
-            Err(why) => return Ok(Err(why)),
-        };
-        let ingredients = Ingredients {
-            bug: &self.checkout.bug,
+        let no_coverage = |why: String| format!("it needs coverage, but {why}");
+        let evidence = Evidence {
             triggers: &self.checkout.facts.triggers,
             failure_summary: self.failure_summary,
-            fault_location: self.disclosed.map(|fix| Disclosure(fix.describe(level))),
             code_context: &shared.text,
+            ranking: &|tokens| self.context.ochiai(shared, tokens).map_err(no_coverage),
+            runtime_values: &|tokens| self.context.runtime_values(shared, tokens).map_err(no_coverage),
+        };
+        let passages = match prompt::first_guidance(&guidance, &evidence, settings.prompt.guidance_tokens) {
+            Ok(passages) => passages,
+            Err(why) => return Ok(Err(why)),
+        };
+
+        let ingredients = Ingredients {
+            bug: &self.checkout.bug,
+            evidence: &evidence,
+            fault_location: self.disclosed.map(|fix| Disclosure(fix.describe(level))),
             traced: self.context.is_traced(),
-            guidance: &texts,
+            guidance: &passages,
         };
         let first = prompt::first(template, &settings.prompt, &ingredients)
             .with_context(|| format!("the template of arm {name}"))?;
-        let is_shown = |name: &str| first.sections.iter().any(|section| section.name == name);
-        let parts = [("code_context", &shared.whole), (Guidance::Ochiai.as_str(), &added)];
-        let shown =
-            parts.into_iter().filter(|(name, _)| is_shown(name)).flat_map(|(_, methods)| methods.clone()).collect();
+        let shown = shown_methods(&first, shared, &passages);
         Ok(Ok(Arm { first, guidance, shown }))
     }
-
-    /// The first round's guidance, and the methods that it adds; or why it cannot be had.
-    fn guidance(&self, parts: &[Guidance], shared: &Shared) -> Result<(Texts, BTreeSet<MethodKey>), String> {
-        let no_coverage = |why| format!("it needs coverage, but {why}");
-        let mut room = self.plan.settings.prompt.guidance_tokens;
-        let advice =
-            if parts.contains(&Guidance::Advice) { advice(&symptoms(self.failure_summary)) } else { String::new() };
-        let advice = take_lines(&advice, &mut room);
-        // The two large parts share what is left, and the second gets what the first did not use.
-        let mut sharers =
-            parts.iter().filter(|part| matches!(part, Guidance::Ochiai | Guidance::RuntimeValues)).count();
-        let (mut texts, mut added) = (Vec::new(), BTreeSet::new());
-        for &part in parts {
-            let share = (room / sharers.max(1)).saturating_sub(1);
-            let text = match part {
-                Guidance::Progress => continue,
-                Guidance::Advice => {
-                    texts.push((part, advice.clone()));
-                    continue;
-                }
-                Guidance::RuntimeValues => self.context.runtime_values(shared, share).map_err(no_coverage)?,
-                Guidance::Ochiai => {
-                    let (text, methods) = self.context.ochiai(shared, share).map_err(no_coverage)?;
-                    added = methods;
-                    text
-                }
-            };
-            room = room.saturating_sub(estimate_tokens(&text) + 1);
-            sharers -= 1;
-            texts.push((part, text));
-        }
-        if !texts.is_empty() && texts.iter().all(|(_, text)| text.is_empty()) {
-            return Err("its guidance is empty: nothing was found to say, or guidance_tokens is too small".into());
-        }
-        Ok((texts, added))
-    }
 }
 
-type Texts = Vec<(Guidance, String)>;
-
-/// The advice for `summary` that none of the earlier ones has had.
-fn new_advice<'a>(summary: &str, earlier: impl Iterator<Item = &'a str>) -> String {
-    let given: Vec<String> = earlier.map(|summary| advice(&symptoms(summary))).collect();
-    let text = advice(&symptoms(summary));
-    text.lines().filter(|line| !given.iter().any(|given| given.contains(line))).collect::<Vec<_>>().join("\n")
-}
-
-/// As many whole lines as fit in `room` tokens, which shrinks by them.
-fn take_lines(text: &str, room: &mut usize) -> String {
-    let fits = |line: &&str| room.checked_sub(estimate_tokens(line) + 1).map(|left| *room = left).is_some();
-    text.lines().take_while(fits).collect::<Vec<_>>().join("\n")
+/// The whole methods in those sections that the template has put in the prompt.
+fn shown_methods(first: &Prompt, shared: &Shared, passages: &[(Guidance, Passage)]) -> BTreeSet<MethodKey> {
+    let of_guidance = passages.iter().map(|(kind, passage)| (kind.as_str(), &passage.methods));
+    let by_section = of_guidance.chain([(prompt::CODE_CONTEXT, &shared.whole)]);
+    let is_shown = |name: &str| first.sections.iter().any(|section| section.name == name);
+    by_section.filter(|(name, _)| is_shown(name)).flat_map(|(_, methods)| methods.clone()).collect()
 }

@@ -39,13 +39,26 @@ struct ArmSurvey {
     prompt: String,
 }
 
+impl ArmSurvey {
+    fn new(prompter: &Prompter, arm: &str) -> Self {
+        let prompt = prompter.first(arm).map(|prompt| prompt.text).unwrap_or_default();
+        Self {
+            unavailable: prompter.unavailable(arm),
+            changed_shown: prompter.changed_shown(arm),
+            tokens: text::estimate_tokens(&prompt),
+            prompt,
+        }
+    }
+}
+
 /// With `only_build`, it checks the bug out, runs its triggers and gives no survey.
 pub fn survey(dir: &Path, bug: &str, only_build: bool) -> Result<Option<Survey>> {
     let folder = Folder::open(dir)?;
     let settings = config::load(dir)?;
     let bug = config::find_bug(bug, &Subject::catalog(&settings, dir)?)?;
-    let plan =
-        Plan { format: FORMAT, templates: prompt::templates(&settings, dir)?, bugs: vec![bug.clone()], settings };
+    let templates = prompt::templates(&settings, dir)?;
+    let plan = Plan { format: FORMAT, templates, bugs: vec![bug.clone()], settings };
+
     let (checkout, oracle) = Checkout::open(&Subject::open(&plan.settings, dir)?, &bug, &mut || ())?;
     let checkout = Arc::new(checkout);
     let mut workspace = Workspace::new(Arc::clone(&checkout))?;
@@ -55,20 +68,16 @@ pub fn survey(dir: &Path, bug: &str, only_build: bool) -> Result<Option<Survey>>
     if only_build {
         return Ok(None);
     }
+
     let context = Context::gather(&mut workspace, &failures, timeout)?;
     let prompter = Prompter::new(&plan, &folder, &checkout, &oracle, &context, &summary)?;
-    let arm = |name: &String| {
-        let prompt = prompter.first(name).map(|prompt| prompt.text).unwrap_or_default();
-        let unavailable = prompter.unavailable(name);
-        let changed_shown = prompter.changed_shown(name);
-        (name.clone(), ArmSurvey { unavailable, changed_shown, tokens: text::estimate_tokens(&prompt), prompt })
-    };
+    let arms = plan.settings.arms.iter().map(|arm| (arm.clone(), ArmSurvey::new(&prompter, arm))).collect();
     Ok(Some(Survey {
         bug_id: bug,
         changed: prompter.changed.iter().filter_map(|key| context.label(key)).collect(),
-        executed: context.executed().intersection(&prompter.changed).count(),
+        executed: context.executed().filter(|key| prompter.changed.contains(key)).count(),
         ochiai_rank: context.ochiai_rank(&prompter.changed),
-        arms: plan.settings.arms.iter().map(arm).collect(),
+        arms,
     }))
 }
 
@@ -79,6 +88,7 @@ fn run_triggers(workspace: &mut Workspace, timeout: Duration) -> Result<(Vec<Tes
     if let Ok(Some(known)) = store::read_json(&path) {
         return Ok(known);
     }
+
     let triggers = &checkout.facts.triggers;
     let mut run = workspace.lend_jvm()?.test(&Target::group(triggers), &[], timeout, &mut |_| ())?;
     run.failures.iter_mut().for_each(|failure| failure.trace = workspace.relative(&failure.trace));
@@ -87,7 +97,9 @@ fn run_triggers(workspace: &mut Workspace, timeout: Duration) -> Result<(Vec<Tes
         End::TimedOut => Failure::Timeout { regression: false, test: run.started.pop() },
         End::Exited => Failure::Exit { regression: false, test: run.started.pop() },
     };
-    let result = (run.failures, failure::summarize(&failure, &|frame| checkout.source_at(frame, &Patch::default())));
+    let summary = failure::summarize(&failure, &|frame| checkout.source_at(frame, &Patch::default()));
+
+    let result = (run.failures, summary);
     store::replace(&path, &serde_json::to_vec(&result)?)?;
     Ok(result)
 }

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Trace, pattern};
+use super::pattern::pattern;
+use super::trace::Trace;
 use crate::text::clip;
 
 const MESSAGE_CHARS: usize = 520;
@@ -39,11 +40,20 @@ pub(super) fn shorten(message: &str) -> String {
     if message.chars().count() <= MESSAGE_CHARS && message.lines().count() <= MESSAGE_LINES {
         return message.to_owned();
     }
-    let Some([words, expected, actual]) = split(message) else {
-        let mut lines = message.lines().map(str::trim_end).filter(|line| !line.is_empty());
-        let start = lines.by_ref().take(MESSAGE_LINES).collect::<Vec<_>>().join("\n");
-        return clip(&format!("{start}{}", if lines.next().is_some() { " …" } else { "" }), MESSAGE_CHARS).into_owned();
-    };
+    match split(message) {
+        Some([words, expected, actual]) => around_difference(words, expected, actual),
+        None => first_lines(message),
+    }
+}
+
+fn first_lines(message: &str) -> String {
+    let mut lines = message.lines().map(str::trim_end).filter(|line| !line.is_empty());
+    let start = lines.by_ref().take(MESSAGE_LINES).collect::<Vec<_>>().join("\n");
+    let ellipsis = if lines.next().is_some() { " …" } else { "" };
+    clip(&format!("{start}{ellipsis}"), MESSAGE_CHARS).into_owned()
+}
+
+fn around_difference(words: &str, expected: &str, actual: &str) -> String {
     let fits = |value: &str| value.chars().count() <= VALUE_CHARS;
     let shared = expected.chars().zip(actual.chars()).take_while(|(a, b)| a == b).count();
     let skip =
@@ -52,6 +62,7 @@ pub(super) fn shorten(message: &str) -> String {
         let rest: String = value.chars().skip(skip).collect();
         format!("{}{}", if skip > 0 { "…" } else { "" }, clip(&rest, VALUE_CHARS).replace('\n', "\\n"))
     };
+
     let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
     format!("{}\nexpected: <{}>\n but was: <{}>", clip(&words, 160), window(expected), window(actual))
         .trim_start()

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::pattern;
+use super::pattern::pattern;
 use crate::text::clip;
 
 const DETAIL_LINES: usize = 6;
@@ -25,22 +25,47 @@ struct Error<'a> {
     details: Vec<&'a str>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Printed {
+    Bare,
+    /// After a task's name, such as `[javac]`.
+    ByAnt,
+}
+
 /// Each error as javac prints it, sorted by file and line.
 pub(super) fn errors(log: &str) -> Vec<String> {
+    let mut errors = parse(log);
+
+    // javac calls these errors, yet compiles on; Ant meets them in files that no patch touched.
+    let is_harmless = |error: &Error| error.message.starts_with("unmappable character");
+    if !errors.iter().all(is_harmless) {
+        errors.retain(|error| !is_harmless(error));
+    }
+
+    // Errors on one line keep javac's order, in which the first is the cause of the rest.
+    errors.sort_by_key(|error| (error.file, error.line));
+    errors.dedup();
+    errors.iter().map(render).collect()
+}
+
+/// In the log's order.
+fn parse(log: &str) -> Vec<Error<'_>> {
     let mut errors: Vec<Error> = Vec::new();
-    // Whether the error whose details may follow bore Ant's prefix.
-    let mut open: Option<bool> = None;
+    // How the error whose details may follow was printed.
+    let mut open: Option<Printed> = None;
     for raw in log.lines() {
-        let task = TASK.captures(raw).filter(|task| open != Some(false) || task[1].contains("javac"));
+        let task = TASK.captures(raw).filter(|task| open != Some(Printed::Bare) || task[1].contains("javac"));
+        let printed = if task.is_some() { Printed::ByAnt } else { Printed::Bare };
         let line = task.as_ref().map_or(raw, |task| &raw[task[0].len()..]).trim_end();
+
         if let Some(found) = DIAGNOSTIC.captures(line) {
             let group = |n| found.get(n).map_or("", |part| part.as_str());
-            open = (group(3) == "error").then_some(task.is_some());
+            open = (group(3) == "error").then_some(printed);
             if open.is_some() {
                 let line = group(2).parse().unwrap_or(0);
                 errors.push(Error { file: group(1), line, message: group(4), details: Vec::new() });
             }
-        } else if CLOSING.is_match(line) || open != Some(task.is_some()) {
+        } else if CLOSING.is_match(line) || open != Some(printed) {
             open = None;
         } else if let Some(error) = errors.last_mut().filter(|_| !line.is_empty()) {
             if line.starts_with(char::is_whitespace) || (error.details.is_empty() && error.line > 0) {
@@ -50,15 +75,7 @@ pub(super) fn errors(log: &str) -> Vec<String> {
             }
         }
     }
-    // javac calls these errors, yet compiles on; Ant meets them in files that no patch touched.
-    let is_harmless = |error: &Error| error.message.starts_with("unmappable character");
-    if !errors.iter().all(is_harmless) {
-        errors.retain(|error| !is_harmless(error));
-    }
-    // Errors on one line keep javac's order, in which the first is the cause of the rest.
-    errors.sort_by_key(|error| (error.file, error.line));
-    errors.dedup();
-    errors.iter().map(render).collect()
+    errors
 }
 
 fn render(error: &Error) -> String {
@@ -68,16 +85,21 @@ fn render(error: &Error) -> String {
     if let [source, caret, rest @ ..] = details
         && caret.trim() == "^"
     {
-        let indent = source.chars().take_while(|c| c.is_whitespace()).count();
-        let column = caret.chars().count() - 1;
-        let skip = if column > indent + LINE_CHARS - 20 { column - LINE_CHARS / 2 } else { indent.min(column) };
-        let source: String = source.chars().skip(skip).collect();
-        lines.push(format!("    {}", clip(&source.replace('\t', " "), LINE_CHARS)));
-        lines.push(format!("    {}^", " ".repeat(column - skip)));
+        lines.push(quote(source, caret));
         details = rest;
     }
     lines.extend(details.iter().take(DETAIL_LINES).map(|detail| clip(detail, LINE_CHARS).into_owned()));
     lines.join("\n")
+}
+
+/// The source line over its caret, without its indent, and cut so that the caret stays in view.
+fn quote(source: &str, caret: &str) -> String {
+    let indent = source.chars().take_while(|c| c.is_whitespace()).count();
+    let column = caret.chars().count() - 1;
+    let skip = if column > indent + LINE_CHARS - 20 { column - LINE_CHARS / 2 } else { indent.min(column) };
+    let source: String = source.chars().skip(skip).collect();
+    let source = source.replace('\t', " ");
+    format!("    {}\n    {}^", clip(&source, LINE_CHARS), " ".repeat(column - skip))
 }
 
 /// What a build said that failed with no error of javac's, such as a generator that the patch broke.
@@ -88,6 +110,7 @@ pub(super) fn other_complaints(log: &str) -> Vec<String> {
         let line = TASK.replace(raw, "");
         let line = BUILD_PLACE.replace(line.trim(), "");
         after_verdict = (after_verdict || line == "BUILD FAILED") && !line.starts_with("Total time");
+
         let is_noise = line.is_empty()
             || ["BUILD FAILED", "at ", "... ", "The following error occurred"].iter().any(|s| line.starts_with(s));
         let complains = ["Exception", "Error", "error"].iter().any(|word| line.contains(word));

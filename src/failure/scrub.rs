@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use jiff::{Timestamp, ToSpan, tz::TimeZone};
 use regex::{Captures, Regex};
 
-use super::pattern;
+use super::pattern::pattern;
 
 static RULES: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
     [
@@ -66,6 +66,7 @@ fn is_recent(moment: &Captures, now: Timestamp) -> bool {
         (_, Some(day), Some(year)) => (format!("{} {}", day.as_str(), year.as_str()), "%b %d %Y"),
         _ => return false,
     };
+
     let today = TimeZone::UTC.to_datetime(now).date();
     (-1..=1).any(|days| today.saturating_add(days.days()).strftime(format).to_string() == date)
 }

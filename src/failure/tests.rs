@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::record::TestId;
 
 fn sources(frame: &Frame) -> Option<Source> {
     let line = frame.line.map(|n| format!("    line{n}();"));

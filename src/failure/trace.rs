@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{TestFailure, pattern};
+use super::kinds::TestFailure;
+use super::pattern::pattern;
 use crate::record::TestId;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,7 +63,8 @@ fn is_test_name(name: &str) -> bool {
 /// Reads what `printStackTrace` printed. Suppressed exceptions are left out.
 pub fn parse_trace(text: &str) -> Trace {
     let mut chain = Vec::new();
-    let (mut head, mut frames) = (Vec::new(), Vec::new());
+    let mut head = Vec::new();
+    let mut frames = Vec::new();
     let mut suppressed = false;
     for line in text.lines() {
         if let Some(cause) = line.strip_prefix("Caused by: ") {
@@ -80,6 +82,7 @@ pub fn parse_trace(text: &str) -> Trace {
         }
     }
     chain.push(thrown(&head.join("\n"), frames));
+
     let mut chain = chain.into_iter();
     let outermost = chain.next().unwrap_or_default();
     Trace { causes: chain.collect(), ..outermost }

@@ -3,16 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
-use crate::config::{Guidance, Settings, UsageError};
+use crate::config::{self, Settings, UsageError};
+use crate::guidance::Guidance;
 use crate::text;
 
 const DEFAULT: &str = include_str!("default.jinja");
 
-const VARIABLES: [&str; 12] = [
+/// Each part of guidance is a variable too.
+const COMMON_VARIABLES: [&str; 8] = [
     "project",
     "bug_id",
     "triggering_tests",
@@ -21,10 +23,6 @@ const VARIABLES: [&str; 12] = [
     "code_context",
     "arm_specific_guidance",
     "patch_format",
-    "ochiai",
-    "advice",
-    "progress",
-    "runtime_values",
 ];
 
 /// The text of each arm's template, by arm. Relative paths start at `dir`.
@@ -34,8 +32,7 @@ pub fn templates(settings: &Settings, dir: &Path) -> Result<BTreeMap<String, Str
         let own = settings.arm.get(arm).and_then(|own| own.template.as_ref());
         let source = match own.or(settings.prompt.template.as_ref()) {
             None => DEFAULT.to_owned(),
-            Some(path) => std::fs::read_to_string(dir.join(path))
-                .map_err(anyhow::Error::from)
+            Some(path) => read(&dir.join(path))
                 .and_then(|source| check(&source, settings, arm).map(|()| source))
                 .map_err(|error| UsageError(format!("the template {} of arm {arm}: {error:#}", path.display())))?,
         };
@@ -44,54 +41,67 @@ pub fn templates(settings: &Settings, dir: &Path) -> Result<BTreeMap<String, Str
     Ok(templates)
 }
 
+fn read(path: &Path) -> Result<String> {
+    config::decode_text(&std::fs::read(path)?).context("it is not text, or was cut short. Save it again as UTF-8")
+}
+
 /// The parts of an arm's guidance, in the order in which they are shown.
 pub fn guidance(settings: &Settings, arm: &str, template: &str) -> Vec<Guidance> {
     let own = settings.arm.get(arm);
-    let mut parts = match (own.and_then(|own| own.guidance.clone()), arm) {
-        (Some(parts), _) => parts,
-        (None, "vanilla") => Vec::new(),
-        (None, "ochiai") => vec![Guidance::Ochiai],
-        (None, "diagnostic_advice") => vec![Guidance::Advice, Guidance::Progress, Guidance::RuntimeValues],
-        (None, _) if own.is_some_and(|own| own.template.is_some()) => {
-            let named = variables(template).unwrap_or_default();
-            let all = [Guidance::Ochiai, Guidance::Advice, Guidance::Progress, Guidance::RuntimeValues];
-            all.into_iter().filter(|part| named.contains(part.as_str())).collect()
-        }
-        (None, _) => Vec::new(),
-    };
+    let listed = own.and_then(|own| own.guidance.clone());
+    let named = || own?.template.is_some().then(|| parts_named_in(template));
+    let mut parts = listed.or_else(|| config::built_in_guidance(arm)).or_else(named).unwrap_or_default();
+
     let mut seen = BTreeSet::new();
-    parts.retain(|part| seen.insert(part.as_str()));
+    parts.retain(|part| seen.insert(*part));
     parts
+}
+
+fn parts_named_in(template: &str) -> Vec<Guidance> {
+    let named = variables_in(template).unwrap_or_default();
+    Guidance::ALL.iter().copied().filter(|part| named.contains(part.as_str())).collect()
 }
 
 /// A variable that `values` lacks is empty.
 pub(super) fn render(template: &str, values: &BTreeMap<&str, String>) -> Result<String> {
     let value = |name| (name, Value::from(values.get(name).map_or("", String::as_str)));
-    Ok(environment()?.render_str(template, BTreeMap::from(VARIABLES.map(value)))?)
+    Ok(environment()?.render_str(template, BTreeMap::from_iter(all_variables().map(value)))?)
 }
 
 fn check(template: &str, settings: &Settings, arm: &str) -> Result<()> {
-    let named = variables(template)?;
-    if let Some(unknown) = named.iter().find(|name| !VARIABLES.contains(&name.as_str())) {
-        match text::closest(unknown, VARIABLES) {
-            Some(meant) => bail!("there is no variable `{unknown}`; did you mean `{meant}`?"),
-            None => bail!("there is no variable `{unknown}`; the variables are {}", VARIABLES.join(", ")),
-        }
+    let named = variables_in(template)?;
+    if let Some(unknown) = named.iter().find(|name| all_variables().all(|known| known != name.as_str())) {
+        bail!("there is no variable `{unknown}`; {}", suggestion(unknown));
     }
-    if let Some(name) = VARIABLES.iter().find(|name| template.replace("{{", "").contains(&format!("{{{name}}}"))) {
+
+    let single_braces = template.replace("{{", "");
+    if let Some(name) = all_variables().find(|name| single_braces.contains(&format!("{{{name}}}"))) {
         bail!("`{{{name}}}` would be sent as it stands; write `{{{{ {name} }}}}`");
     }
-    let shown = |part: &Guidance| named.contains("arm_specific_guidance") || named.contains(part.as_str());
-    // Progress belongs to later rounds, which no template shapes.
-    if let Some(part) =
-        guidance(settings, arm, template).iter().find(|part| **part != Guidance::Progress && !shown(part))
-    {
+
+    // No template shapes the later rounds.
+    let is_shown = |part: &Guidance| named.contains("arm_specific_guidance") || named.contains(part.as_str());
+    let parts = guidance(settings, arm, template);
+    if let Some(part) = parts.iter().find(|part| part.is_in_first_round() && !is_shown(part)) {
         bail!("it would leave out the arm's `{part}` guidance; add `{{{{ arm_specific_guidance }}}}` to it");
     }
-    render(template, &VARIABLES.map(|name| (name, name.to_owned())).into()).map(drop)
+
+    let samples = all_variables().map(|name| (name, name.to_owned())).collect();
+    render(template, &samples).map(drop)
 }
 
-fn variables(template: &str) -> Result<BTreeSet<String>> {
+fn suggestion(unknown: &str) -> String {
+    match text::closest(unknown, all_variables()) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("the variables are {}", Vec::from_iter(all_variables()).join(", ")),
+    }
+}
+
+fn all_variables() -> impl Iterator<Item = &'static str> {
+    COMMON_VARIABLES.into_iter().chain(Guidance::ALL.iter().map(|part| part.as_str()))
+}
+
+fn variables_in(template: &str) -> Result<BTreeSet<String>> {
     let environment = environment()?;
     let mut named = environment.template_from_str(template)?.undeclared_variables(false);
     named.retain(|name| environment.globals().all(|(global, _)| global != name));
@@ -109,7 +119,7 @@ fn environment() -> Result<Environment<'static>> {
 mod tests {
     use super::*;
 
-    fn load(settings: &str, template: &str) -> Result<BTreeMap<String, String>> {
+    fn load(settings: &str, template: impl AsRef<[u8]>) -> Result<BTreeMap<String, String>> {
         let dir = tempfile::tempdir().unwrap();
         std::fs::write(dir.path().join("t.jinja"), template).unwrap();
         templates(&toml::from_str(settings).unwrap(), dir.path())
@@ -121,7 +131,17 @@ mod tests {
     }
 
     #[test]
-    fn a_faulty_template_is_a_usage_error_that_names_the_mend() {
+    fn a_template_is_read_as_editors_save_it() {
+        let text = "Répare {{ code_context }}";
+        let marked = format!("\u{feff}{text}");
+        let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [marked.as_bytes(), &utf16] {
+            assert_eq!(load("arms = ['vanilla']\nprompt.template = 't.jinja'", bytes).unwrap()["vanilla"], text);
+        }
+    }
+
+    #[test]
+    fn a_faulty_template_is_a_usage_error_that_names_the_fix() {
         for (template, said) in [
             ("{{ code_contxt }}", "did you mean `code_context`"),
             ("{code_context}", "write `{{ code_context }}`"),
@@ -146,6 +166,7 @@ mod tests {
         assert_eq!(parts("named"), [Guidance::Ochiai]);
         assert_eq!(parts("listed"), [Guidance::Advice]);
         assert_eq!(parts("diagnostic_advice"), [Guidance::Progress]);
-        assert_eq!((parts("wide"), parts("vanilla")), (vec![], vec![]));
+        assert_eq!(parts("wide"), []);
+        assert_eq!(parts("vanilla"), []);
     }
 }

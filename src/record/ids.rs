@@ -1,4 +1,4 @@
-//! The names of bugs, trials, rounds and tests.
+//! The names of bugs, trials, rounds, tests and methods.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -107,7 +107,9 @@ impl RoundKey {
     pub fn from_stem(bug: &BugId, stem: &str) -> Option<Self> {
         let mut parts = stem.rsplitn(4, '.');
         let mut number = |letter: char| parts.next()?.strip_prefix(letter)?.parse().ok();
-        let (round, attempt, sample) = (number('r')?, number('a')?, number('s')?);
+        let round = number('r')?;
+        let attempt = number('a')?;
+        let sample = number('s')?;
         Some(Self { bug_id: bug.clone(), arm: parts.next()?.to_owned(), sample, attempt, round })
     }
 }
@@ -161,6 +163,13 @@ impl fmt::Display for TestId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.0)
     }
+}
+
+/// A method of the buggy version. It orders methods the same way on every run.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MethodKey {
+    pub path: String,
+    pub first_byte: usize,
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use regex::Regex;
 
 /// Top row first. Where a row has a bar, the side that runs experiments is on its left, and the
 /// side that only reads their folders on its right.
-const LAYERS: [&str; 13] = [
+const LAYERS: [&str; 14] = [
     "cli",
     "engine | tui",
     "ladder context | report",
@@ -19,6 +19,7 @@ const LAYERS: [&str; 13] = [
     "store",
     "prompt review",
     "config",
+    "guidance",
     "patch failure provider",
     "java process",
     "record",
@@ -108,7 +109,8 @@ fn faults(path: &str, code: &str) -> Vec<String> {
     if module != "cli" && has(r"\b(?:e?print(?:ln)?|dbg)!|\bprocess::exit\(") {
         faults.push(format!("{path} prints or exits, which only cli does"));
     }
-    if ["prompt", "review", "failure", "record"].contains(&module) && has(r"\bFile::create|\bfs::write|\bCommand::new")
+    if ["prompt", "guidance", "review", "failure", "record"].contains(&module)
+        && has(r"\bFile::create|\bfs::write|\bCommand::new")
     {
         faults.push(format!("{path} writes files or starts processes, though {module} is pure"));
     }

@@ -2,33 +2,47 @@
 
 use std::collections::BTreeSet;
 
+use super::part::{FirstRound, History, Part, RULES_VERSION};
+use super::reading::{Symptom, symptoms};
 use crate::text::clip;
-
-/// Stands in every ledger. Raise it whenever a rule or a wording changes, here or in `progress`.
-pub const VERSION: u32 = 1;
 
 const KINDS_SHOWN: usize = 3;
 
-/// How one test failed.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Symptom {
-    Thrown { exception: String, message: String },
-    Mismatch { expected: String, actual: String },
-    Hang,
-    Exit,
+pub struct Advice;
+
+impl Part for Advice {
+    fn source(&self) -> String {
+        format!("the failure, by rules v{RULES_VERSION}")
+    }
+
+    fn follows_context(&self) -> bool {
+        false
+    }
+
+    fn first_round(&self) -> FirstRound {
+        FirstRound::Short(|evidence| advice(&symptoms(evidence.failure_summary)))
+    }
+
+    /// The advice for the last failure that no earlier one has had.
+    fn follow_up(&self, history: &History) -> String {
+        let before = history.earlier.iter().chain([&history.baseline]);
+        let given: Vec<String> = before.map(|summary| advice(&symptoms(summary))).collect();
+        let is_new = |line: &&str| !given.iter().any(|given| given.contains(line));
+        advice(&symptoms(history.last)).lines().filter(is_new).collect::<Vec<_>>().join("\n")
+    }
 }
 
 /// Advice for each distinct kind among `symptoms`, the earliest first.
-pub fn advice(symptoms: &[Symptom]) -> String {
+fn advice(symptoms: &[Symptom]) -> String {
     let mut kinds = BTreeSet::new();
     let distinct = symptoms.iter().map(advise).filter(|(_, remedy)| kinds.insert(*remedy)).take(KINDS_SHOWN);
     distinct.map(|(finding, remedy)| format!("- {finding} {remedy}")).collect::<Vec<_>>().join("\n")
 }
 
 /// What was seen, and where such a fault usually lies.
-type Advice = (String, &'static str);
+type Hint = (String, &'static str);
 
-fn advise(symptom: &Symptom) -> Advice {
+fn advise(symptom: &Symptom) -> Hint {
     match symptom {
         Symptom::Mismatch { expected, actual } => mismatch(expected, actual),
         Symptom::Thrown { exception, message } => thrown(exception.rsplit('.').next().unwrap_or_default(), message),
@@ -43,22 +57,9 @@ fn advise(symptom: &Symptom) -> Advice {
 const ENDLESS: &str = "Find the loop whose condition this input never makes false: a path through its body that \
     does not advance, a bound that overflows, or an end of input that goes unnoticed.";
 
-fn thrown(name: &str, message: &str) -> Advice {
-    let said = |words: &[&str]| words.iter().any(|word| message.to_lowercase().contains(word));
+fn thrown(name: &str, message: &str) -> Hint {
     if matches!(name, "AssertionError" | "AssertionFailedError" | "ComparisonFailure" | "ArrayComparisonFailure") {
-        return if said(&["exception", "thrown", "should throw", "should fail", "should have failed"]) {
-            (
-                "The assertion is about an exception.".into(),
-                "If the test expects one, add the missing check where the bad input is first seen, and throw the \
-                 type that the test catches. If it expects none, find why this input is refused.",
-            )
-        } else {
-            (
-                "An assertion fails without showing two values.".into(),
-                "Read the failing line. If it is fail(), the call before it should have thrown, or a catch block \
-                 was entered; otherwise follow the asserted condition to the branch that decides it for this input.",
-            )
-        };
+        return assertion(message);
     }
     let remedy = match name {
         "NullPointerException" => {
@@ -104,14 +105,28 @@ fn thrown(name: &str, message: &str) -> Advice {
     (format!("{name} is thrown."), remedy)
 }
 
-fn mismatch(expected: &str, actual: &str) -> Advice {
+/// An assertion that shows no two values.
+fn assertion(message: &str) -> Hint {
+    let said = |words: &[&str]| words.iter().any(|word| message.to_lowercase().contains(word));
+    if said(&["exception", "thrown", "should throw", "should fail", "should have failed"]) {
+        (
+            "The assertion is about an exception.".into(),
+            "If the test expects one, add the missing check where the bad input is first seen, and throw the \
+                 type that the test catches. If it expects none, find why this input is refused.",
+        )
+    } else {
+        (
+            "An assertion fails without showing two values.".into(),
+            "Read the failing line. If it is fail(), the call before it should have thrown, or a catch block \
+                 was entered; otherwise follow the asserted condition to the branch that decides it for this input.",
+        )
+    }
+}
+
+fn mismatch(expected: &str, actual: &str) -> Hint {
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    let sorted = |text: &str| {
-        let mut items: Vec<String> = text.split(|c: char| !c.is_alphanumeric()).map(String::from).collect();
-        items.sort();
-        items
-    };
     let plain = |finding: &str, remedy| (finding.to_owned(), remedy);
+
     if expected == actual {
         plain(
             "The two values print alike but are not equal.",
@@ -141,10 +156,7 @@ fn mismatch(expected: &str, actual: &str) -> Advice {
             "The values differ only in case.",
             "Look for a case conversion that is missing, needless or bound to a locale.",
         )
-    } else if sorted(expected) == sorted(actual)
-        && expected.contains(char::is_alphanumeric)
-        && same_signs(expected, actual)
-    {
+    } else if is_reordered(expected, actual) {
         plain(
             "The same items come in another order.",
             "Look at comparators, the point of insertion, and collections that keep no order.",
@@ -154,17 +166,21 @@ fn mismatch(expected: &str, actual: &str) -> Advice {
     }
 }
 
-/// Whether both have the same punctuation, in any order.
-fn same_signs(left: &str, right: &str) -> bool {
-    let signs = |text: &str| {
-        let mut signs: Vec<char> = text.chars().filter(|c| !c.is_alphanumeric()).collect();
-        signs.sort_unstable();
-        signs
-    };
-    signs(left) == signs(right)
+/// Whether both have the same words and the same punctuation, in any order.
+fn is_reordered(expected: &str, actual: &str) -> bool {
+    let is_sign = |c: char| !c.is_alphanumeric();
+    expected.contains(char::is_alphanumeric)
+        && sorted(expected.split(is_sign)) == sorted(actual.split(is_sign))
+        && sorted(expected.matches(is_sign)) == sorted(actual.matches(is_sign))
 }
 
-fn numbers(expected: f64, actual: f64) -> Advice {
+fn sorted<'a>(items: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut items = Vec::from_iter(items);
+    items.sort_unstable();
+    items
+}
+
+fn numbers(expected: f64, actual: f64) -> Hint {
     let gap = (expected - actual).abs();
     let (finding, remedy) = if !expected.is_finite() || !actual.is_finite() {
         ("One value is NaN or infinite.", "Look for 0/0, an overflow, or a special value that needs a case of its own.")
@@ -196,11 +212,13 @@ fn numbers(expected: f64, actual: f64) -> Advice {
     (finding.to_owned(), remedy)
 }
 
-fn texts(expected: &str, actual: &str) -> Advice {
-    let (expected, actual): (Vec<char>, Vec<char>) = (expected.chars().collect(), actual.chars().collect());
+fn texts(expected: &str, actual: &str) -> Hint {
+    let expected: Vec<char> = expected.chars().collect();
+    let actual: Vec<char> = actual.chars().collect();
     let start = expected.iter().zip(&actual).take_while(|(a, b)| a == b).count();
     let end = expected[start..].iter().rev().zip(actual[start..].iter().rev()).take_while(|(a, b)| a == b).count();
     let middle = |all: &[char]| format!("{:?}", clip(&String::from_iter(&all[start..all.len() - end]), 60));
+
     if start + end == actual.len() {
         (
             format!("The result lacks {}.", middle(&expected)),
