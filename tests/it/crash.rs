@@ -63,7 +63,7 @@ fn processes_in(top: &Path) -> Vec<String> {
 
 /// Two bugs whose rounds stop at each kind of rung, and a server that notes each call for a reply that is saved.
 fn experiment(repeats: &Arc<Mutex<Vec<String>>>) -> (Tiny, ModelServer) {
-    let tiny = Tiny::new(2, "");
+    let tiny = Tiny::new(2, "").with_own_cache();
     let (dir, repeats) = (tiny.dir.clone(), Arc::clone(repeats));
     let server = ModelServer::start(move |request| {
         let (bug, seed) = (bug_of(request.messages()[0]), &request.body["seed"]);

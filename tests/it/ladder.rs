@@ -7,14 +7,11 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use crate::support::ladder::{Case, check, edit};
 use crate::support::tiny::{self, Tiny};
 
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
 const CALC: &str = "src/main/java/calc/Calc.java";
-
-fn edit(path: &str, search: &str, replace: &str) -> String {
-    format!("{path}\n<<<<<<< SEARCH\n{search}\n=======\n{replace}\n>>>>>>> REPLACE\n")
-}
 
 fn twice(body: &str) -> String {
     edit(CALC, "        return n + 2;", &format!("        {body}"))
@@ -39,7 +36,7 @@ fn with_fix() -> String {
 
 /// An experiment on the stand-in for Defects4J, with this machine's JDK posing as the one that it needs.
 fn stand_in(validation: &str) -> Tiny {
-    let experiment = Tiny::new(1, "");
+    let experiment = Tiny::new(1, "").with_own_cache();
     let home = experiment.cache.with_file_name("jdk");
     fs::create_dir_all(home.join("bin")).unwrap();
     for tool in ["java", "javac"] {
@@ -60,39 +57,6 @@ fn stand_in(validation: &str) -> Tiny {
     );
     experiment.write("manifest.csv", "project,bug_id\nCalc,1\nCalc,2\n");
     experiment
-}
-
-fn tried(experiment: &Tiny, bug: &str, patches: &[&str]) -> Vec<Value> {
-    let mut command = experiment.command(&format!("try {bug} --json"));
-    for (n, patch) in patches.iter().enumerate() {
-        experiment.write(&format!("{n}.txt"), patch);
-        command.arg(experiment.dir.join(format!("{n}.txt")));
-    }
-    let output = command.output().unwrap();
-    tiny::said(&output, 0);
-    String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
-
-fn outcome(receipt: &Value) -> String {
-    match receipt["rungs"].as_array().unwrap().last() {
-        Some(last) => format!("{} {}", last["rung"].as_str().unwrap(), last["status"].as_str().unwrap()),
-        None => receipt["apply_status"].as_str().unwrap().to_owned(),
-    }
-}
-
-/// Each patch, its outcome, and a part of its summary.
-type Case = (String, &'static str, &'static str);
-
-fn check(experiment: &Tiny, bug: &str, cases: &[Case]) -> Vec<Value> {
-    let receipts = tried(experiment, bug, &cases.iter().map(|case| case.0.as_str()).collect::<Vec<_>>());
-    assert_eq!(receipts.len(), cases.len());
-    for ((patch, expected, said), receipt) in cases.iter().zip(&receipts) {
-        let summary = receipt["failure_summary"].as_str().unwrap();
-        assert_eq!(outcome(receipt), *expected, "{patch}\n{summary}");
-        assert!(summary.contains(said) && !summary.contains("leaked"), "{patch}\n{summary}");
-        assert_eq!(receipt["plausible"], *expected == "full pass");
-    }
-    receipts
 }
 
 fn every_way_to_stop() -> Vec<Case> {
@@ -170,7 +134,7 @@ fn both_runners_give_the_same_outcomes_and_summaries() {
 #[test]
 fn nothing_leaks_between_patches_and_only_what_recurs_counts() {
     let experiment = local("", &with_fix());
-    let once = |name: &str| format!("new java.io.File(\"{}\").mkdir()", experiment.cache.join(name).display());
+    let once = |name: &str| format!("new java.io.File(\"{}\").mkdir()", experiment.top.path().join(name).display());
     let poison = |what: &str| (twice(&format!("{what}; return 0;")), "trigger fail", "6");
     let wrong = twice("return 1;");
     let cases = [
@@ -188,7 +152,7 @@ fn nothing_leaks_between_patches_and_only_what_recurs_counts() {
         (twice("return n * 2;"), "full pass", ""),
     ];
     let receipts = check(&experiment, "Calc-1", &cases);
-    assert!(experiment.cache.join("flaky").exists() && experiment.cache.join("slow").exists());
+    assert!(["flaky", "slow"].iter().all(|name| experiment.top.path().join(name).exists()));
     let twins: Vec<_> = receipts.iter().filter_map(|receipt| receipt["duplicate_of"]["sample"].as_u64()).collect();
     assert_eq!(twins, [6]);
     let verdicts: Vec<_> =
@@ -214,18 +178,30 @@ fn the_exit_codes_of_defects4j_fool_no_rung() {
     let said = experiment.expect("controls", 1);
     assert!(said.contains("Calc-1: controls pass"), "{said}");
     assert!(said.contains("Calc-2: unreproducible: the trigger calc.CalcTest::two does not fail"), "{said}");
-    let plain = check(&experiment, "Calc-1", &every_way_to_stop());
+    let mut cases = every_way_to_stop();
+    let plain = check(&experiment, "Calc-1", &cases);
     assert_eq!(plain[0]["versions"]["defects4j"], "3.0.1");
 
     let settings = fs::read_to_string(experiment.dir.join("experiment.toml")).unwrap();
     let on_warm = Tiny { cache: experiment.cache.clone(), ..stand_in("") };
     on_warm.write("experiment.toml", &settings.replace("runner = 'plain'", ""));
-    let warm = check(&on_warm, "Calc-1", &every_way_to_stop());
+    let warm = check(&on_warm, "Calc-1", &cases);
     assert_eq!(summaries(&warm), summaries(&plain));
     assert_eq!(runners(&warm[7]), ["warm", "warm", "warm", "plain"]);
 
+    // Defects4J's files show a test that an assumption aborted as one that passed.
+    cases =
+        vec![(twice("if (n == 10) System.setProperty(\"offline\", \"\"); return n * 2;"), "full fail", "did not run")];
+    check(&on_warm, "Calc-1", &cases);
+
     let cache = experiment.cache.to_str().unwrap();
     let is_written = |path: &&std::path::PathBuf| !path.ends_with("experiment.toml");
+    let cached = tiny::files(&experiment.cache);
+    assert!(cached.iter().any(|path| path.ends_with("defects4j.build.properties")));
+    for path in cached {
+        let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
+        assert!(!path.to_string_lossy().contains(".git/") && !text.contains("modified=calc"), "{}", path.display());
+    }
     for path in tiny::files(&experiment.dir).iter().filter(is_written) {
         assert!(
             !String::from_utf8_lossy(&fs::read(path).unwrap()).contains(cache),
@@ -233,6 +209,28 @@ fn the_exit_codes_of_defects4j_fool_no_rung() {
             path.display()
         );
     }
+}
+
+#[test]
+fn doctor_misses_svn_for_chart_and_passes_on_where_the_repositories_are() {
+    let experiment = stand_in("");
+    let home = experiment.top.path().join("d4j");
+    assert!(Command::new("cp").args(["-R", &format!("{TESTS}/defects4j")]).arg(&home).status().unwrap().success());
+    fs::rename(home.join("framework/projects/Calc"), home.join("framework/projects/Chart")).unwrap();
+    let program = "#!/bin/sh\necho \"${REPO_DIR:-none} ${MAJOR_ROOT:-none}\" > \"${0%/*}/seen\"\n";
+    fs::write(home.join("framework/bin/defects4j"), program).unwrap();
+    let settings = fs::read_to_string(experiment.dir.join("experiment.toml")).unwrap();
+    experiment.write("experiment.toml", &settings.replace(&format!("{TESTS}/defects4j"), home.to_str().unwrap()));
+    experiment.write("manifest.csv", "bug_id\nChart-1\n");
+    experiment.write("repos/README", "Defects4J version 3");
+
+    // MAJOR_ROOT names no Major here, so some other program has set it.
+    let repos = experiment.dir.join("repos");
+    let mut doctor = experiment.command("doctor");
+    doctor.env("PATH", &home).env("REPO_DIR", &repos).env("MAJOR_ROOT", &repos);
+    let said = tiny::said(&doctor.output().unwrap(), 1);
+    assert!(said.contains("FAIL  Defects4J Chart's bugs need svn"), "{said}");
+    assert_eq!(fs::read_to_string(home.join("framework/bin/seen")).unwrap(), format!("{} none\n", repos.display()));
 }
 
 /// With `defects4j` on PATH. It uses the user's own cache.

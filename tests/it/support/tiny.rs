@@ -8,11 +8,13 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use super::cache;
+
 pub const BUGS: [&str; 3] = ["ant", "bee", "cow"];
 const SOURCE: &str = "src/main/java/Farm.java";
 
 pub struct Tiny {
-    /// Holds the experiment, its cache, and whatever else a test needs.
+    /// Holds the experiment, and whatever else a test needs.
     pub top: TempDir,
     pub dir: PathBuf,
     pub cache: PathBuf,
@@ -24,7 +26,7 @@ impl Tiny {
     pub fn new(bugs: usize, settings: &str) -> Self {
         let top = tempfile::tempdir().unwrap();
         let root = top.path().canonicalize().unwrap();
-        let tiny = Self { dir: root.join("Zoë's 実験 1"), cache: root.join("cache"), top, bugs };
+        let tiny = Self { dir: root.join("Zoë's 実験 1"), cache: cache::SHARED.clone(), top, bugs };
         let methods = BUGS.map(|bug| format!("{}\n", method(bug, "return 1;"))).concat();
         tiny.write(&format!("farm/{SOURCE}"), &format!("public class Farm {{\n{methods}}}\n"));
         let test = |bug| {
@@ -40,6 +42,13 @@ impl Tiny {
         tiny.write("manifest.csv", &format!("bug_id\n{}\n", BUGS[..bugs].join("\n")));
         tiny.set(settings);
         tiny
+    }
+
+    /// For a test that looks at the cache, or at the work of filling it.
+    pub fn with_own_cache(self) -> Self {
+        let own = self.dir.with_file_name("cache");
+        cache::seed(&own);
+        Self { cache: own, ..self }
     }
 
     /// Replaces all settings but the subject. `arms` defaults to `vanilla` alone.

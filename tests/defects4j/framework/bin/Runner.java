@@ -7,6 +7,8 @@ import org.junit.runner.notification.RunListener;
 
 /** Stands for Ant's unforked junit task, and writes the two result files. */
 public final class Runner {
+    private static int skipped;
+
     private Runner() {}
 
     public static void main(String[] targets) throws Exception {
@@ -20,6 +22,11 @@ public final class Runner {
             }
 
             @Override
+            public void testAssumptionFailure(Failure failure) {
+                skipped++;
+            }
+
+            @Override
             public void testFailure(Failure failure) {
                 Description test = failure.getDescription();
                 failing.println("--- " + test.getClassName() + "::" + test.getMethodName());
@@ -29,7 +36,10 @@ public final class Runner {
         for (String target : targets) {
             String[] parts = target.split("::");
             Class<?> type = Class.forName(parts[0]);
-            junit.run(parts.length == 1 ? Request.aClass(type) : Request.method(type, parts[1]));
+            System.out.println("    [junit] Running " + parts[0]);
+            skipped = 0;
+            int run = junit.run(parts.length == 1 ? Request.aClass(type) : Request.method(type, parts[1])).getRunCount();
+            System.out.println("    [junit] Tests run: " + run + ", Skipped: " + skipped + ", Time elapsed: 0 sec");
         }
         System.out.println("\nBUILD SUCCESSFUL");
         System.exit(0);

@@ -1,0 +1,3 @@
+package traps;
+
+public class Drawer extends Till implements Clerk.Counted {}

@@ -1,0 +1,7 @@
+package traps;
+
+import java.io.StringWriter;
+
+public class Till extends StringWriter {
+    // More members go here.
+}
