@@ -36,7 +36,11 @@ pub fn run(scratch: &Path, runner: &str, bug: &str, cases: &[Case]) -> Run {
     fs::write(dir.join("experiment.toml"), format!("[validation]\nrunner = '{runner}'\n")).unwrap();
     fs::write(dir.join("manifest.csv"), format!("bug_id\n{bug}\n")).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_patchdeck"));
-    command.arg("try").arg(&dir).args([bug, "--json", "--fresh"]).env("PATCHDECK_CACHE", scratch.join("cache"));
+    command
+        .arg("try")
+        .arg(&dir)
+        .args([bug, "--json", "--fresh", "--jobs", "1"])
+        .env("PATCHDECK_CACHE", scratch.join("cache"));
     for (n, case) in cases.iter().enumerate() {
         let path = dir.join(format!("{n}.diff"));
         fs::write(&path, &case.patch).unwrap();

@@ -1,8 +1,7 @@
 //! `patchdeck try`: hand-written patches up the ladder.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};
@@ -16,10 +15,7 @@ use crate::engine::{self, Batch, GivenPatch, Notice};
 use crate::record::{MANUAL_ARM, Origin, Receipt};
 use crate::review::Reviews;
 use crate::store::Folder;
-use crate::text;
-
-/// Well past the size at which a patch is refused, so that reading stops early on a wrong file.
-const READ_LIMIT: u64 = 64 << 20;
+use crate::{patch, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "Each patch applies to the pristine buggy version, and leaves a receipt in the arm `manual`.
@@ -93,13 +89,8 @@ impl InOrder {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = match path.to_str() {
-        Some("-") => io::stdin().take(READ_LIMIT).read_to_end(&mut bytes),
-        _ => File::open(path).and_then(|file| file.take(READ_LIMIT).read_to_end(&mut bytes)),
-    };
-    read.map_err(|error| UsageError(format!("cannot read the patch {}: {error}", path.display())))?;
-    Ok(bytes)
+    let bytes = if path == Path::new("-") { patch::read_from(io::stdin()) } else { patch::read_file(path) };
+    Ok(bytes.map_err(|error| UsageError(format!("cannot read the patch {}: {error}", path.display())))?)
 }
 
 fn print(receipt: &Receipt, folder: &Folder, json: bool) -> Result<()> {

@@ -38,8 +38,13 @@ pub struct Reading {
 
 /// Reads a patch file, but no more of it than `apply` needs to see that it is too large.
 pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    read_from(File::open(path)?)
+}
+
+/// As [`read_file`].
+pub fn read_from(source: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_PATCH_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    source.take(MAX_PATCH_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_PATCH_BYTES {
         return Ok(bytes);
     }

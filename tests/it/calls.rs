@@ -65,7 +65,8 @@ fn a_bad_key_pauses_with_one_message_and_no_key_is_ever_written() {
         _ => learner(request),
     });
     let notify = r#"notify = ['sh', '-c', 'echo "$PATCHDECK_EVENT $PATCHDECK_MESSAGE" >> told']"#;
-    let tiny = Tiny::new(1, &format!("samples = 2\n{notify}\n{}{KEY_SETTING}{HEADERS}", server.settings("openai")));
+    let tiny = Tiny::new(1, &format!("samples = 2\n{notify}\n{}{KEY_SETTING}{HEADERS}", server.settings("openai")))
+        .with_own_cache();
     assert!(tiny.expect("run", 2).contains("FARM_CREDENTIAL is not set"));
     let run =
         |code| said(&tiny.command("run").envs([("FARM_CREDENTIAL", KEY), ("FARM_PASS", PASS)]).output().unwrap(), code);

@@ -40,7 +40,8 @@ fn uses_of(files: &[(String, String)]) -> Uses {
     // Those of an inline `mod tests` are indented.
     let line = Regex::new(r"(?m)^(pub(?:\([a-z]+\))? )?use ([^;]+);").unwrap();
     let of_file = |(path, code): &(String, String)| {
-        let module: ModulePath = path.trim_end_matches(".rs").trim_end_matches("/mod").split('/').map(String::from).collect();
+        let module: ModulePath =
+            path.trim_end_matches(".rs").trim_end_matches("/mod").split('/').map(String::from).collect();
         let mut uses = Vec::new();
         for found in line.captures_iter(code) {
             uses.extend(flatten(&found[2]).iter().map(|path| (from_root(&module, path), found.get(1).is_some())));
@@ -75,7 +76,8 @@ fn mutual_imports(files: &[(String, String)]) -> Vec<String> {
 #[test]
 fn no_two_files_import_each_other() {
     let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let sources = crate::support::tiny::files(&src).into_iter().filter(|path| path.extension().is_some_and(|end| end == "rs"));
+    let sources =
+        crate::support::tiny::files(&src).into_iter().filter(|path| path.extension().is_some_and(|end| end == "rs"));
     let read = |path: std::path::PathBuf| {
         (path.strip_prefix(&src).unwrap().display().to_string(), std::fs::read_to_string(&path).unwrap())
     };

@@ -31,7 +31,7 @@ fn a_damaged_receipt_is_named_and_left_alone() {
         assert_eq!(fs::read_to_string(tiny.dir.join(name)).unwrap(), damaged);
     }
 
-    // The mend that the message gives: the round is judged again, from its saved reply.
+    // The fix that the message gives: the round is judged again, from its saved reply.
     fs::remove_file(tiny.dir.join(name)).unwrap();
     fs::remove_dir_all(tiny.dir.join("replies/ant")).unwrap();
     tiny.expect("run", 0);
@@ -55,7 +55,8 @@ fn a_test_that_prints_without_end_fills_no_disk() {
         let tiny = scripted(
             &format!("validation = {{ runner = '{runner}', min_timeout = 1, timeout_factor = 2, heap = '64m' }}"),
             &[print],
-        );
+        )
+        .with_own_cache();
         tiny.expect("run", 0);
         assert_eq!(tiny.receipts()[0]["triggering_status"], "timeout", "{runner}");
         let size: u64 = files(tiny.top.path()).iter().map(|path| path.metadata().unwrap().len()).sum();
@@ -103,7 +104,7 @@ fn the_documented_bubblewrap_line_confines_patched_code() {
 #[test]
 #[ignore = "mounts a small tmpfs, which needs `unshare` and user namespaces"]
 fn a_full_disk_stops_the_run_cleanly_wherever_it_strikes() {
-    let tiny = scripted("", &["return 2;", "return 1;"]);
+    let tiny = scripted("", &["return 2;", "return 1;"]).with_own_cache();
     // The experiment and then the cache go on a disk with only so many pages free. The mount ends with the shell.
     let script = r#"
         set -eu

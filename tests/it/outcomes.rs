@@ -57,7 +57,11 @@ fn traps_of_the_suite() -> Vec<Case> {
     let stock = "new File(\"cellar\").mkdir();";
     vec![
         (fixing_but("boolean isOpen()", "return true;", "return false;"), "trigger fail", "did not run"),
-        (fixing_but("boolean hasTill()", "return true;", "return false;"), "relevant fail", "did not run: ShopTest::till"),
+        (
+            fixing_but("boolean hasTill()", "return true;", "return false;"),
+            "relevant fail",
+            "did not run: ShopTest::till",
+        ),
         (fixing_but("List<String> goods()", goods, &goods.replace("jam", "ham")), "relevant fail", "did not run"),
         (fixing_but_price("return good.equals(\"jam\") ? 9 : 3;"), "relevant fail", "expected:<3> but was:<9>"),
         (fixing_but("int shelves()", "return 4;", "return 5;"), "relevant fail", "ShopTest::shelves"),
@@ -71,7 +75,10 @@ fn traps_of_the_suite() -> Vec<Case> {
 fn what_passed_in_the_controls_must_pass_again_on_both_runners() {
     let experiment = traps("");
     let controls = experiment.expect("controls", 0);
-    assert!(controls.contains("runner warm; 1 test excused") && controls.contains("excused: traps.PriceTest::three[caviar]"));
+    assert!(
+        controls.contains("runner warm; 1 test excused")
+            && controls.contains("excused: traps.PriceTest::three[caviar]")
+    );
 
     let turns = experiment.top.path().join("turns");
     let at_random = format!(
@@ -111,7 +118,11 @@ fn no_patch_is_blamed_for_an_earlier_one_or_for_the_machine() {
         (half("if (n == 8) Jdk.Web.stayPut(); return 1 / 0;"), "trigger fail", "by zero"),
         wrong(3),
         spoiling(&format!("{home}.createNewFile()")),
-        (half(&format!("return {home}.exists() || {}.exists() ? 4 : 5;", note("System.getProperty(\"user.home\")"))), "trigger fail", "5"),
+        (
+            half(&format!("return {home}.exists() || {}.exists() ? 4 : 5;", note("System.getProperty(\"user.home\")"))),
+            "trigger fail",
+            "5",
+        ),
     ];
     check(&experiment, BUG, &cases);
 
@@ -133,7 +144,10 @@ fn no_patch_is_blamed_for_an_earlier_one_or_for_the_machine() {
     let facts = files(&experiment.cache).into_iter().find(|path| path.ends_with("facts.json")).unwrap();
     experiment.write("cleaner.txt", &half(&format!("new java.io.File({facts:?}).delete(); return 0;")));
     let before = experiment.receipts().len();
-    let said = tiny::said(&experiment.command(&format!("try {BUG}")).arg(experiment.dir.join("cleaner.txt")).output().unwrap(), 1);
+    let said = tiny::said(
+        &experiment.command(&format!("try {BUG}")).arg(experiment.dir.join("cleaner.txt")).output().unwrap(),
+        1,
+    );
     assert!(said.contains("the cache was emptied") && experiment.receipts().len() == before, "{said}");
 }
 
@@ -166,7 +180,10 @@ fn a_coverage_run_that_the_machine_breaks_is_an_error_to_retry() {
     let model = "model = { provider = 'replay', replies = 'replies' }";
     experiment.set(&format!("arms = ['ochiai']\nmax_rounds = 1\n{model}\nvalidation = {{ runner = 'plain', {wrap} }}"));
     experiment.write("replies/ant/1.md", "No idea.");
-    experiment.write("farm/src/test/java/FarmTest.java", "public class FarmTest { @org.junit.Test public void ant() { assert Farm.ant() == 1; } }");
+    experiment.write(
+        "farm/src/test/java/FarmTest.java",
+        "public class FarmTest { @org.junit.Test public void ant() { assert Farm.ant() == 1; } }",
+    );
     experiment.expect("controls", 0);
 
     fs::write(&busy, "").unwrap();

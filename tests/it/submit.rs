@@ -114,7 +114,12 @@ fn the_printed_script_holds_the_users_options() {
     let lab = Lab::new();
     let mut print = lab.tiny.command("submit --shards 2 --print --cache /node/cache -- --mem=8G --comment");
     let script = said(&lab.stand_in("sbatch", "touch called", print.arg("say \"hi\"")).output().unwrap(), 0);
-    for line in ["#SBATCH --array=1-2", r#"#SBATCH --mem=8G --comment "say \"hi\"""#, "cache=/node/cache"] {
+    for line in [
+        "#SBATCH --array=1-2",
+        "#SBATCH --export=ALL",
+        r#"#SBATCH --mem=8G --comment "say \"hi\"""#,
+        "cache=/node/cache",
+    ] {
         assert!(script.lines().any(|printed| printed == line), "{line}: {script}");
     }
     assert!(!lab.path("called").exists());

@@ -70,7 +70,7 @@ impl LocalBugs {
 
     fn read_diff(&self, diff: &Path, tree: &Path) -> Result<Patch> {
         let usage = |why: String| UsageError(format!("cannot use {}: {why}", diff.display()));
-        let bytes = fs::read(self.dir.join(diff)).map_err(|error| usage(error.to_string()))?;
+        let bytes = patch::read_file(&self.dir.join(diff)).map_err(|error| usage(error.to_string()))?;
         let tree = Tree::open(tree, &[String::new()], &self.settings.encoding)?;
         let reading = patch::apply(&tree, &bytes, Options { truncated: false, methods: false })?;
         Ok(reading.result.map_err(|refusal| usage(refusal.message))?)

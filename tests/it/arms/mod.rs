@@ -19,6 +19,7 @@ impl Experiment {
     /// A copy of the folder `source` of this repository.
     fn copy_of(source: &str) -> Self {
         let experiment = Self { dir: tempfile::tempdir().unwrap() };
+        crate::support::cache::seed(&experiment.dir.path().join("cache"));
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(source);
         for file in files(&source) {
             experiment.write(file.strip_prefix(&source).unwrap().to_str().unwrap(), fs::read(&file).unwrap());
