@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::failure::TestFailure;
-use crate::jvm::{CallValues as Call, Condition, End, Event, Jvm, MethodUse, Request, Threw, TraceLimits};
+use crate::jvm::{CallValues as Call, Condition, End, Event, Jvm, MethodUse, Request, Threw};
 use crate::record::TestId;
 use crate::text;
 use crate::workspace::Workspace;
@@ -52,6 +52,14 @@ pub struct Usage {
     pub lines: BTreeMap<u32, u32>,
 }
 
+/// Whether a test is known to come to an end.
+#[derive(Clone, Copy)]
+enum Length {
+    Finite,
+    /// It is stopped after [`ENDLESS_LINES`] or, if it waits, at a trigger's timeout.
+    Endless,
+}
+
 /// A traced run, and how it ended.
 struct TracedRun {
     traced: Traced,
@@ -75,10 +83,10 @@ impl<'a> Tracer<'a> {
     pub fn trace_triggers(&mut self, triggers: &[TestId], failures: &[TestFailure]) -> Result<Vec<Traced>> {
         let mut all = Vec::new();
         for trigger in triggers {
-            let limits = self.limits(failures.iter().find(|failure| failure.test.without_parameters() == *trigger));
-            let mut traced = self.trace_trigger(trigger, limits)?;
+            let length = length_of(failures.iter().find(|failure| failure.test.without_parameters() == *trigger));
+            let mut traced = self.trace_trigger(trigger, length)?;
             if all.len() < TRIGGERS_WITH_VALUES {
-                traced.calls = self.values(trigger, limits)?;
+                traced.calls = self.values(trigger, length)?;
             }
             all.push(traced);
         }
@@ -90,8 +98,7 @@ impl<'a> Tracer<'a> {
 
     /// What any test does, whether it fails or not.
     pub fn trace(&mut self, test: &TestId) -> Result<Traced> {
-        let limits = TraceLimits { lines: NO_LINE_LIMIT, time: self.trigger_timeout };
-        Ok(self.run(&Request::Trace { test, limits }, test)?.traced)
+        Ok(self.run(trace, test, Length::Finite)?.traced)
     }
 
     /// The next request starts a new JVM, as it must after a stack overflow or a thread that lives on.
@@ -104,29 +111,35 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn request(&mut self, request: &Request, on_event: &mut dyn FnMut(Event)) -> Result<End> {
+        let limit = self.trigger_timeout * SLOWDOWN;
+        self.jvm()?.request(request, limit, on_event).map_err(classify)
+    }
+
+    /// The time is patchdeck's to keep, since a busy machine does not make its clock run out.
+    fn request_or_interrupt(&mut self, request: &Request, on_event: &mut dyn FnMut(Event)) -> Result<End> {
+        let limit = self.trigger_timeout;
+        let jvm = self.jvm()?;
+        match jvm.request(request, limit, on_event).map_err(classify)? {
+            End::TimedOut => jvm.interrupt(limit * SLOWDOWN, on_event),
+            end => Ok(end),
+        }
+    }
+
+    fn jvm(&mut self) -> Result<&mut Jvm> {
         if let Err(advice) = &self.workspace.checkout.tools().jars.asm {
             bail!(NoCoverage(advice.clone()));
         }
         let running = self.jvm.take().filter(|jvm| jvm.condition() != Condition::Dead);
         let jvm = running.map_or_else(|| self.workspace.lend_jvm(), Ok)?;
-        self.jvm.insert(jvm).request(request, self.trigger_timeout * SLOWDOWN, on_event).map_err(classify)
+        Ok(self.jvm.insert(jvm))
     }
 
-    fn limits(&self, failure: Option<&TestFailure>) -> TraceLimits {
-        let signs = ["OutOfMemoryError", "test timed out after"];
-        if failure.is_none_or(|failure| signs.iter().any(|sign| failure.trace.contains(sign))) {
-            TraceLimits { lines: ENDLESS_LINES, time: self.trigger_timeout }
-        } else {
-            TraceLimits { lines: NO_LINE_LIMIT, time: Duration::ZERO }
-        }
-    }
-
-    fn trace_trigger(&mut self, test: &TestId, limits: TraceLimits) -> Result<Traced> {
-        let mut run = self.run(&Request::Trace { test, limits }, test)?;
+    fn trace_trigger(&mut self, test: &TestId, length: Length) -> Result<Traced> {
+        let mut run = self.run(trace, test, length)?;
         if run.has_failed == Some(false) {
             // It may be flaky.
             self.jvm = None;
-            run = self.run(&Request::Trace { test, limits }, test)?;
+            run = self.run(trace, test, length)?;
         }
         let lack = match run.has_failed {
             None => "did not end",
@@ -138,18 +151,18 @@ impl<'a> Tracer<'a> {
     }
 
     /// Values need the trace before them in the same JVM, which a trigger that waits for ever ends.
-    fn values(&mut self, test: &TestId, limits: TraceLimits) -> Result<Vec<Call>> {
+    fn values(&mut self, test: &TestId, length: Length) -> Result<Vec<Call>> {
         let mut runs = Vec::new();
         while runs.len() < 2 && self.is_running() {
-            runs.push(self.run(&Request::Values { test, limits }, test)?.traced.calls);
+            runs.push(self.run(values, test, length)?.traced.calls);
         }
         Ok(<[_; 2]>::try_from(runs).map(|[first, second]| agreed(first, &second)).unwrap_or_default())
     }
 
-    fn run(&mut self, request: &Request, test: &TestId) -> Result<TracedRun> {
+    fn run(&mut self, request: fn(&TestId, u64) -> Request, test: &TestId, length: Length) -> Result<TracedRun> {
         let mut run = TracedRun { traced: Traced::default(), has_started: false, has_failed: None };
         let mut refusal = None;
-        let end = self.request(request, &mut |event| match event {
+        let mut on_event = |event| match event {
             Event::Started { .. } => run.has_started = true,
             Event::Failed { trace, .. } if trace.contains("java.lang.VerifyError") => refusal = Some(trace),
             Event::Method(used) => run.traced.usages.push(used.into()),
@@ -159,7 +172,12 @@ impl<'a> Tracer<'a> {
                 run.traced.steps = steps;
             }
             _ => {}
-        })?;
+        };
+        let end = match length {
+            Length::Finite => self.request(&request(test, NO_LINE_LIMIT), &mut on_event)?,
+            Length::Endless => self.request_or_interrupt(&request(test, ENDLESS_LINES), &mut on_event)?,
+        };
+
         if let Some(trace) = refusal {
             bail!(NoCoverage(format!("the JVM refused an instrumented class: {}", text::clip(&trace, 300))));
         }
@@ -171,6 +189,21 @@ impl<'a> Tracer<'a> {
         }
         Ok(run)
     }
+}
+
+fn trace(test: &TestId, most_lines: u64) -> Request<'_> {
+    Request::Trace { test, most_lines }
+}
+
+fn values(test: &TestId, most_lines: u64) -> Request<'_> {
+    Request::Values { test, most_lines }
+}
+
+/// `failure` is the trigger's without probes.
+fn length_of(failure: Option<&TestFailure>) -> Length {
+    let signs = ["OutOfMemoryError", "test timed out after"];
+    let is_endless = failure.is_none_or(|failure| signs.iter().any(|sign| failure.trace.contains(sign)));
+    if is_endless { Length::Endless } else { Length::Finite }
 }
 
 impl From<MethodUse> for Usage {

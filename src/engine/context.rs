@@ -1,8 +1,8 @@
 //! What all jobs of one engine share: the experiment, the workspaces, and the ways to tell what happens.
 
+use std::collections::HashSet;
 use std::io::ErrorKind;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -30,7 +30,8 @@ pub struct EngineContext<'a> {
     pub tell: Listener<'a>,
     /// Event logs are published with the folder, so the name says nothing of the machine.
     name: String,
-    errors: AtomicUsize,
+    /// The bugs and trials that an error has halted, and that were not taken up again.
+    errors: Mutex<HashSet<String>>,
 }
 
 impl<'a> EngineContext<'a> {
@@ -47,7 +48,7 @@ impl<'a> EngineContext<'a> {
             workspaces,
             tell,
             name,
-            errors: AtomicUsize::new(0),
+            errors: Mutex::default(),
         }
     }
 
@@ -92,13 +93,21 @@ impl<'a> EngineContext<'a> {
         self.events.append(EventKind::Committed { key: receipt.key() })
     }
 
+    /// Puts on record that work begins on a trial, or on a bug's preparation. That lifts an earlier halt.
+    pub fn record_start(&self, bug: &BugId, trial: Option<&TrialKey>) -> Result<()> {
+        self.halted().remove(&name_of(bug, trial));
+        self.events.append(EventKind::Started { bug_id: bug.clone(), trial: trial.cloned() })
+    }
+
     /// Puts on record that a trial, or a whole bug, cannot go on.
     pub fn halt(&self, bug: &BugId, trial: Option<&TrialKey>, cause: HaltCause, message: &str) -> Result<()> {
         let own = format!("{}/", self.folder().root().display());
         let message = self.experiment.subject.without_paths(&message.replace(&own, ""));
-        let subject = trial.map_or(bug.to_string(), TrialKey::to_string);
+        let subject = name_of(bug, trial);
         tracing::warn!(subject, %cause, "halted: {message}");
-        self.errors.fetch_add(usize::from(cause == HaltCause::Error), Ordering::SeqCst);
+        if cause == HaltCause::Error {
+            self.halted().insert(subject.clone());
+        }
         (self.tell)(Notice::Halted { subject, cause, message: &message });
         self.events.append(EventKind::Halted { bug_id: bug.clone(), trial: trial.cloned(), cause, message })
     }
@@ -117,10 +126,18 @@ impl<'a> EngineContext<'a> {
         self.halt(bug, trial, HaltCause::Error, &message)
     }
 
-    /// How many errors are on record.
+    /// How many errors still stand.
     pub fn errors(&self) -> usize {
-        self.errors.load(Ordering::SeqCst)
+        self.halted().len()
     }
+
+    fn halted(&self) -> MutexGuard<'_, HashSet<String>> {
+        self.errors.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn name_of(bug: &BugId, trial: Option<&TrialKey>) -> String {
+    trial.map_or(bug.to_string(), TrialKey::to_string)
 }
 
 fn is_full_disk(error: &anyhow::Error) -> bool {

@@ -26,7 +26,7 @@ const TICK: Duration = Duration::from_millis(200);
 /// How an engine ended.
 pub struct Summary {
     pub ending: Ending,
-    /// How many errors it put on record.
+    /// How many bugs and trials an error has left halted.
     pub errors: usize,
     /// The errors that ended a bug's given patches, or its revalidation.
     pub failures: Vec<(BugId, anyhow::Error)>,

@@ -41,7 +41,7 @@ impl PreparedBug {
     pub fn prepare(context: &EngineContext, bug: &BugId, lease: &mut Lease, work: &Work) -> Result<Preparation> {
         (context.tell)(Notice::Preparing(bug));
         if context.role.is_visible() {
-            context.events.append(EventKind::Started { bug_id: bug.clone(), trial: None })?;
+            context.record_start(bug, None)?;
         }
         let on_wait = &mut || {
             (context.tell)(Notice::Waiting { bug, reason: OTHER_RUN });

@@ -140,7 +140,7 @@ impl<'a> Worker<'a> {
             self.context.halt(&trial.bug_id, Some(trial), HaltCause::Unavailable, &reason)?;
             return Ok(Next::Nothing);
         }
-        self.context.events.append(EventKind::Started { bug_id: trial.bug_id.clone(), trial: Some(trial.clone()) })?;
+        self.context.record_start(&trial.bug_id, Some(trial))?;
         self.next_round(trial, bug, on_solved)
     }
 

@@ -15,7 +15,7 @@ pub use event::{CallValues, Event, MethodUse};
 pub use jars::Jars;
 pub use jdk::Jdk;
 pub use layout::{Javac, Layout};
-pub use request::{Request, Source, TraceLimits};
+pub use request::{Request, Source};
 pub use server::{Condition, Died, End, Jvm, Threw, Tuning};
 pub use test_run::{Target, TestRun};
 pub use toolchain::{TIME_ZONE, Toolchain};

@@ -1,7 +1,6 @@
 //! All that patchdeck asks of a JVM. `java/host/Server.java` and `java/trace/AsmTracer.java` serve it.
 
 use std::fmt::Display;
-use std::time::Duration;
 
 use super::layout::{Javac, Layout};
 use crate::record::TestId;
@@ -16,9 +15,9 @@ pub enum Request<'a> {
     /// Each target is `Class` or `Class::method,method`.
     Test { targets: &'a [String], skipped: &'a [TestId] },
     /// Runs a test alone, and tells which methods it used.
-    Trace { test: &'a TestId, limits: TraceLimits },
+    Trace { test: &'a TestId, most_lines: u64 },
     /// Runs the test just traced again, and tells the values of some calls.
-    Values { test: &'a TestId, limits: TraceLimits },
+    Values { test: &'a TestId, most_lines: u64 },
     /// Names the lines of the spectrum, each as `file:line`, and asks which test classes can get to one.
     Watch { lines: &'a [String], test_classes: &'a [String] },
     /// Runs a test class, and tells which of the watched lines each test runs.
@@ -30,14 +29,6 @@ pub struct Source {
     pub path: String,
     /// `a/b` of `src/a/b/C.java`.
     pub package_folder: String,
-}
-
-/// Where a traced test is stopped.
-#[derive(Clone, Copy)]
-pub struct TraceLimits {
-    pub lines: u64,
-    /// Zero for none.
-    pub time: Duration,
 }
 
 impl Request<'_> {
@@ -64,8 +55,8 @@ impl Request<'_> {
                 vec!["compile".into(), list(items)]
             }
             Self::Test { targets, skipped } => vec!["test".into(), list(targets), list(skipped)],
-            Self::Trace { test, limits } => trace_fields("trace", test, limits),
-            Self::Values { test, limits } => trace_fields("values", test, limits),
+            Self::Trace { test, most_lines } => vec!["trace".into(), test.to_string(), most_lines.to_string()],
+            Self::Values { test, most_lines } => vec!["values".into(), test.to_string(), most_lines.to_string()],
             Self::Watch { lines, test_classes } => vec!["watch".into(), list(lines), list(test_classes)],
             Self::Cover { class, skipped } => vec!["cover".into(), class.into(), list(skipped)],
         }
@@ -74,10 +65,6 @@ impl Request<'_> {
 
 fn javac_fields(call: &Javac) -> [String; 4] {
     [call.output.clone(), list(&call.options), list(&call.classpath), list(&call.files)]
-}
-
-fn trace_fields(command: &str, test: &TestId, limits: TraceLimits) -> Vec<String> {
-    vec![command.into(), test.to_string(), limits.lines.to_string(), limits.time.as_millis().to_string()]
 }
 
 fn list(items: impl IntoIterator<Item: Display>) -> String {

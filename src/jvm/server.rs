@@ -131,6 +131,12 @@ impl Jvm {
         end
     }
 
+    /// After a trace has timed out: has the JVM tell what it has seen so far, and end.
+    pub fn interrupt(&mut self, limit: Duration, on_event: &mut dyn FnMut(Event)) -> Result<End> {
+        let _ = self.input.write_all(b"\n");
+        self.read_answer(limit, on_event)
+    }
+
     fn read_answer(&mut self, limit: Duration, on_event: &mut dyn FnMut(Event)) -> Result<End> {
         let mut deadline = Deadline::new(limit, self.child.inner.id());
         let mut stray = Capture::default();

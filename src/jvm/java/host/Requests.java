@@ -12,11 +12,21 @@ import java.util.List;
 
 /** What patchdeck asks: one request a line on standard input, with tabs between fields. See {@code jvm/request.rs}. */
 public final class Requests {
-    private final BufferedReader in =
-            new BufferedReader(new InputStreamReader(new FileInputStream(FileDescriptor.in), StandardCharsets.UTF_8));
+    private static final FileInputStream STANDARD_INPUT = new FileInputStream(FileDescriptor.in);
+
+    private final BufferedReader in = new BufferedReader(new InputStreamReader(STANDARD_INPUT, StandardCharsets.UTF_8));
 
     boolean isWaiting() throws IOException {
         return in.ready();
+    }
+
+    /** Whether patchdeck has written anything while a request is being served. */
+    public static boolean isInterrupted() {
+        try {
+            return STANDARD_INPUT.available() > 0;
+        } catch (IOException gone) {
+            return true;
+        }
     }
 
     /** The next request, or null once patchdeck is gone. */

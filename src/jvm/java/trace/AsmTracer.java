@@ -22,9 +22,9 @@ import patchdeck.probe.Values;
  * Serves the requests for coverage and runtime values.
  *
  * <ul>
- *   <li>{@code trace TRIGGER LINES MILLIS} runs a trigger alone, for at most so many lines and, unless 0,
- *       milliseconds. It sends a {@code method} for each main method that ran, and then {@code traced}.
- *   <li>{@code values TRIGGER LINES MILLIS} runs the trigger just traced again, and sends some {@code call}s.
+ *   <li>{@code trace TRIGGER LINES} runs a trigger alone, for at most so many lines or until patchdeck
+ *       interrupts. It sends a {@code method} for each main method that ran, and then {@code traced}.
+ *   <li>{@code values TRIGGER LINES} runs the trigger just traced again, and sends some {@code call}s.
  *   <li>{@code watch LINES CLASSES} names the lines of the spectrum, and sends {@code reaches} for each test
  *       class that can get to one.
  *   <li>{@code cover CLASS SKIPPED} runs a test class, and sends {@code hits} before each test's {@code ended}.
@@ -73,17 +73,18 @@ public final class AsmTracer implements Tracer {
         Trace run = new Trace(trigger.substring(trigger.lastIndexOf(':') + 1), Long.parseLong(fields.get(1)), earlier);
         trace = run;
         run.activate();
+        // A test that waits runs no lines, and nothing but the end of the JVM stops it.
         Timer watchdog = new Timer(true);
-        if (!fields.get(2).equals("0")) {
-            // A test that waits runs no lines, and nothing but the end of the JVM stops it.
-            watchdog.schedule(new TimerTask() {
-                @Override
-                public void run() {
+        watchdog.schedule(new TimerTask() {
+            @Override
+            public void run() {
+                if (Requests.isInterrupted()) {
                     report(run, earlier == null, true);
                     events.exit();
+                    cancel();
                 }
-            }, Long.parseLong(fields.get(2)));
-        }
+            }
+        }, 50, 50);
         tests.run(Collections.singletonList(trigger), Collections.emptyList(), this);
         watchdog.cancel();
         report(run, earlier == null, run.hasFailed());

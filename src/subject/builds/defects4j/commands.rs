@@ -36,7 +36,7 @@ impl Defects4jBuild {
 }
 
 impl Build for Defects4jBuild {
-    fn survey(&self, tools: &Toolchain, tree: &Path, _triggers: &[TestId]) -> Result<Project> {
+    fn survey(&self, tools: &Toolchain, tree: &Path, triggers: &[TestId]) -> Result<Project> {
         let main_dir = source_folder(tree, "d4j.dir.src.classes")?;
         let test_dir = source_folder(tree, "d4j.dir.src.tests")?;
 
@@ -50,7 +50,9 @@ impl Build for Defects4jBuild {
         // Exporting a classpath builds again, which on Mockito removes the test classes. Exporting
         // the tests, which comes after it, brings them back.
         let classpath = self.0.export(tools, tree, "cp.test")?.concat();
-        let test_classes = self.0.export(tools, tree, "tests.all")?;
+        let mut test_classes = self.0.export(tools, tree, "tests.all")?;
+        // Where two have one simple name, a test that gives only that is taken for the trigger's.
+        test_classes.sort_by_key(|class| !triggers.iter().any(|trigger| trigger.class() == class));
         let (mut layout, warm_obstacle) = ant_log::read_build(&built.log, tree, &main_dir, &test_dir);
         layout.test_classpath = ant_log::classpath(&classpath, tree);
         // Coverage needs the class folders even where the build's log does not show them.
