@@ -1,6 +1,6 @@
 //! The way of every round: solver, patch, judge, receipt.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -14,7 +14,7 @@ use super::receipt::{self, Applied, Judgement};
 use super::reuse::{Known, Turn};
 use super::solver::{Proposal, Solver};
 use crate::config::PatchFormat;
-use crate::ladder::Freshness;
+use crate::ladder::{Freshness, Outcome};
 use crate::patch::{self, Options, Patch};
 use crate::record::{
     AUTOMATIC_REVIEWER, FORMAT, Origin, Receipt, Review, RoundKey, Rung, RungRecord, Stage, Status, Verdict,
@@ -87,40 +87,40 @@ impl<'a> Round<'a> {
     fn judge(&self, patch: &Patch, turn: &Turn, outcomes: Freshness) -> Result<Judgement> {
         let known = turn.wait(|| self.work.wait_for("the outcome of the same patch in another round"))?;
         let may_reuse = outcomes == Freshness::Cached;
-        let (twin, twins_stop) = match known {
+        let twin = match known {
             Known::Confirmed { twin, .. } if may_reuse => return self.take_over(twin),
-            Known::Confirmed { twin, stop } | Known::Unconfirmed { twin, stop } => (twin, stop),
-            Known::Nothing | Known::Flaky => return self.climb(patch),
+            Known::Confirmed { twin, stop } | Known::Unconfirmed { twin, stop } => Some((twin, stop)),
+            Known::Nothing | Known::Flaky => None,
         };
 
-        let mut own = self.climb(patch)?;
-        let stop = own.rungs.iter().find(|rung| rung.status != Status::Pass).map(|rung| (rung.rung, rung.status));
-        let is_at_trigger = |stop: Option<(Rung, Status)>| stop == Some((Rung::Trigger, Status::Fail));
-        if may_reuse && stop == twins_stop && own.flaky_tests.is_empty() {
-            return Ok(Judgement { took: own.took, ..self.take_over(twin)? });
+        let (mut outcome, took) = self.climb(patch)?;
+        if let Some((twin, twins_stop)) = twin.filter(|_| outcome.flaky_tests.is_empty()) {
+            let stop = outcome.stopped_at();
+            if may_reuse && stop == twins_stop {
+                return Ok(Judgement { took, ..self.take_over(twin)? });
+            }
+            let at_trigger = Some((Rung::Trigger, Status::Fail));
+            if (stop == at_trigger) != (twins_stop == at_trigger) {
+                outcome.flaky_tests.clone_from(&self.bug.prepared.record.triggers);
+            }
         }
-        if is_at_trigger(stop) != is_at_trigger(twins_stop) && own.flaky_tests.is_empty() {
-            own.flaky_tests.clone_from(&self.bug.prepared.record.triggers);
-        }
-        Ok(own)
-    }
-
-    fn climb(&self, patch: &Patch) -> Result<Judgement> {
-        let bug = &self.bug.prepared;
-        let mut lease = self.context.lease(bug.id(), &self.work)?;
-        let began = Instant::now();
-        let outcome = bug.judge.climb(lease.workspace(&bug.checkout)?, patch, &mut |event| self.work.follow(event))?;
-        let took = began.elapsed();
-        drop(lease);
-
         Ok(Judgement {
-            rungs: publish::logs(self.context.folder(), bug.id(), &self.key.stem(), &outcome.rungs)?,
+            rungs: publish::logs(self.context.folder(), &self.key.bug_id, &self.key.stem(), &outcome.rungs)?,
             summary: outcome.summary,
             runner_note: outcome.runner_note,
             flaky_tests: outcome.flaky_tests,
             duplicate_of: None,
             took,
         })
+    }
+
+    /// The time leaves out the wait for a workspace.
+    fn climb(&self, patch: &Patch) -> Result<(Outcome, Duration)> {
+        let bug = &self.bug.prepared;
+        let mut lease = self.context.lease(bug.id(), &self.work)?;
+        let began = Instant::now();
+        let outcome = bug.judge.climb(lease.workspace(&bug.checkout)?, patch, &mut |event| self.work.follow(event))?;
+        Ok((outcome, began.elapsed()))
     }
 
     fn take_over(&self, twin: RoundKey) -> Result<Judgement> {

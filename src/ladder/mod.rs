@@ -11,4 +11,4 @@ mod timeouts;
 
 pub use controls::{ControlRun, Controls, Freshness, broken_patch};
 pub use judge::Judge;
-pub use outcome::{Climbed, LadderEvent};
+pub use outcome::{Climbed, LadderEvent, Outcome};

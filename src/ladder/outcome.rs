@@ -17,6 +17,12 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// The rung that failed or timed out, if one did.
+    pub fn stopped_at(&self) -> Option<(Rung, Status)> {
+        let stop = self.rungs.iter().find(|rung| rung.record.status != Status::Pass)?;
+        Some((stop.record.rung, stop.record.status))
+    }
+
     pub fn statuses(&self) -> Vec<Status> {
         self.rungs.iter().map(|rung| rung.record.status).collect()
     }

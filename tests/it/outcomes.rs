@@ -25,7 +25,7 @@ fn configure(experiment: &Tiny, settings: &str) {
     let subject = format!(
         "[subject]\nkind = 'local'\nroot = 'traps'\njvm_options = ['-Dworld={world}']\n\
          [subject.bugs.{BUG}]\ntriggers = ['traps.HalfTest::eight']\nfix = 'traps/fix.diff'\n\
-         relevant = ['traps.HalfTest', 'traps.PriceTest', 'traps.ShopTest']"
+         relevant = ['traps.ShopTest', 'traps.PriceTest', 'traps.HalfTest']"
     );
     experiment.write("experiment.toml", &format!("{settings}\n{subject}"));
 }
@@ -107,7 +107,7 @@ fn what_passed_in_the_controls_must_pass_again_on_both_runners() {
 fn no_patch_is_blamed_for_an_earlier_one_or_for_the_machine() {
     let experiment = traps("");
     let spoiling = |call: &str| (half(&format!("if (n == 8) {call}; return n + 0;")), "trigger fail", "");
-    let wrong = |value: u32| (half(&format!("return {value};")), "trigger fail", "but was:<[");
+    let wrong = |value: u32| (half(&format!("return {value};")), "trigger fail", "], with the JDK as ne");
     let note = |folder: &str| format!("new java.io.File({folder}, \"note\")");
     let home = note("System.getenv(\"HOME\")");
     let cases = [

@@ -44,7 +44,7 @@ fn init_lists_active_bugs_and_overwrites_nothing() {
 }
 
 #[test]
-fn without_defects4j_init_takes_only_numbered_bugs_and_doctor_names_the_mend() {
+fn without_defects4j_init_takes_only_numbered_bugs_and_doctor_names_the_fix() {
     let top = tempfile::tempdir().unwrap();
     let run = |words, code| said(&patchdeck(top.path(), words).output().unwrap(), code);
     assert!(run("init e --bugs Lang", 1).contains("found no defects4j"));
@@ -69,7 +69,7 @@ fn doctor_passes_a_sound_experiment_and_lists_every_fault_of_another() {
     tiny.set(&format!("validation.wrap = ['false']\n{}", server.settings("openai")));
     tiny.write("manifest.csv", "bug_id\nbea\n");
     let report = tiny.expect("doctor", 1);
-    for line in ["did you mean bee?", "FAIL  wrap      mend `wrap`", "refused the key", "3 things to mend"] {
+    for line in ["did you mean bee?", "FAIL  wrap      fix `wrap`", "refused the key", "3 things to fix"] {
         assert!(report.contains(line), "{report}");
     }
 

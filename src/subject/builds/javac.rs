@@ -54,8 +54,8 @@ impl JavacBuild {
             )));
         }
         let junit: Vec<String> = tools.jars.junit.iter().map(|jar| jar.display().to_string()).collect();
-        let main_output = vec![MAIN_OUTPUT.to_owned()];
-        let test_output = vec![TEST_OUTPUT.to_owned()];
+        let main_output = [MAIN_OUTPUT.to_owned()];
+        let test_output = [TEST_OUTPUT.to_owned()];
 
         let mut sources = Mirror::of(tree)?.files();
         sources.retain(|file| file.ends_with(".java") && !file.ends_with("module-info.java"));

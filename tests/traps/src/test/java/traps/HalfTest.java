@@ -19,7 +19,7 @@ public class HalfTest {
         assertFalse("a hiccup", new File(System.getProperty("world"), "hiccup").delete());
         new File("cellar").mkdir();
         int half = Half.of(8);
-        assertEquals("4, with the JDK as new", half + (isJdkAsNew() ? ", with the JDK as new" : ", but something leaked"));
+        assertEquals("4, with the JDK as new", half + (isJdkAsNew() ? ", with the JDK as new" : ", with another JDK"));
     }
 
     private static boolean isJdkAsNew() {
