@@ -223,12 +223,21 @@ impl Dispatcher {
     }
 
     fn close_done_bugs(&mut self) {
+        for bug in std::mem::take(&mut self.open) {
+            if self.is_done(&bug) {
+                self.actions.push(Action::Close(bug.id));
+            } else {
+                self.open.push(bug);
+            }
+        }
+    }
+
+    /// An engine that is ending does not wait for jobs that it may not start.
+    fn is_done(&self, bug: &OpenBug) -> bool {
         let is_ending = matches!(self.mode, Mode::Ending(_));
-        let is_done = |bug: &mut OpenBug| {
-            let has_more = !bug.waiting.is_empty() || self.requests.iter().any(|job| job.bug == bug.id);
-            bug.is_ready && (is_ending || !has_more) && !self.running.values().any(|it| it.job.bug == bug.id)
-        };
-        self.actions.extend(self.open.extract_if(.., is_done).map(|bug| Action::Close(bug.id)));
+        let mut to_come = bug.waiting.iter().chain(self.requests.iter().filter(|job| job.bug == bug.id));
+        let is_running = self.running.values().any(|running| running.job.bug == bug.id);
+        bug.is_ready && !is_running && !to_come.any(|job| !is_ending || self.may_start(job))
     }
 
     fn open_requested_bugs(&mut self) {
@@ -276,8 +285,8 @@ impl Dispatcher {
     fn may_start(&self, job: &Job) -> bool {
         match self.mode {
             Mode::Running => true,
-            Mode::Paused => !job.heeds_pause(),
-            Mode::Ending(_) => false,
+            Mode::Ending(Ending::Stopped) => false,
+            Mode::Paused | Mode::Ending(_) => !job.heeds_pause(),
         }
     }
 

@@ -274,6 +274,22 @@ fn a_retry_of_a_running_trial_is_dropped_unless_that_was_cancelled() {
 }
 
 #[test]
+fn a_request_that_calls_no_model_is_served_though_the_run_has_paused_itself() {
+    let bug = BugId::new("A");
+    let job = Job { request: Some("controls".into()), ..Job::without_model(&bug, Task::Controls) };
+    let mut engine = dispatcher(1, 1, &[]);
+    let paused = Switch::PausedItself("no credit".into());
+    let reason = Reason { is_planned: false, is_requested: true };
+    assert_eq!(
+        engine.handle([Event::Switch(paused), Event::Requests(vec![job.clone()])]),
+        [Action::Open(bug.clone(), reason)]
+    );
+    assert_eq!(engine.handle([Event::Opened(bug.clone(), Opening::Ready(Vec::new()))]), [Action::Start(JobId(1), job)]);
+    let ending = Action::Exit(Ending::PausedItself("no credit".into()));
+    assert_eq!(engine.handle([Event::Ended(JobId(1), Next::Nothing)]), [Action::Close(bug), ending]);
+}
+
+#[test]
 fn a_bug_that_another_engine_has_is_taken_up_if_that_engine_dies() {
     let mut world = World::new(&["A", "B"], 1, 1, 1);
     world.locked_elsewhere.insert(BugId::new("A"));
