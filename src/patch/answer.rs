@@ -68,11 +68,12 @@ impl<'a> Answer<'a> {
 
     /// Acts on what the prose between two proposals says of the first.
     fn follow(&mut self, previous: Introduction, prose: &[&str]) {
+        let is_one_thing = |only: &Part| only.is_one_change() || cues::withdraws_whole_patch(&prose.concat());
         let is_doubtful = match (previous, cues::link(prose)) {
             (Introduction::EarlierPatch, _) => cues::keeps_earlier_patch(&prose.concat()),
             (Introduction::OldCode, _) if self.parts.is_empty() => false,
             // Of several edits, the prose may take back one or all.
-            (_, Link::Withdraws) if matches!(self.parts[..], [only] if only.is_one_change()) => {
+            (_, Link::Withdraws) if matches!(self.parts[..], [only] if is_one_thing(only)) => {
                 self.parts.clear();
                 self.note("left out an edit that the reply withdrew");
                 false

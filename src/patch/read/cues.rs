@@ -70,6 +70,11 @@ static RETRACTION: Pattern = Pattern::new(
         | the_(patch|diff|edit|hunk|change)_above )\b",
 );
 
+static DROPS_WHOLE_PATCH: Pattern = Pattern::new(
+    r"\b(ignor|disregard|forget|discard|drop|scrap|abandon|(do_not|don't)_(apply|use))\w*_
+      ( (that|this|(the|my)_(first|above))_(whole_)?(patch|diff|draft|attempt) | the_(whole_)?(patch|diff|draft)_above )\b",
+);
+
 /// These words may as well speak of an earlier round.
 static DROPS_PREVIOUS: Pattern = Pattern::new(
     r"\b(ignor|disregard|forget|discard|drop|revert|undo)\w*_(the|my)_(previous|earlier|last)_(patch|diff|edit
@@ -188,6 +193,11 @@ pub fn link(prose: &[&str]) -> Link {
     if replaces || CONTRAST.is_in(&text) { Link::Wavers } else { Link::Silent }
 }
 
+/// Whether the prose names a whole patch as what it withdraws, and so all of its hunks.
+pub fn withdraws_whole_patch(prose: &str) -> bool {
+    DROPS_WHOLE_PATCH.is_in(&sentences(prose))
+}
+
 /// Whether the prose after the last edit withdraws an edit.
 pub fn takes_back(prose: &str) -> bool {
     let text = sentences(prose);
@@ -262,6 +272,12 @@ mod tests {
                 "That is wrong, so I am dropping\nit.",
             ],
         );
+    }
+
+    #[test]
+    fn only_a_patch_that_is_named_as_such_goes_with_all_its_hunks() {
+        assert!(withdraws_whole_patch("Wait, that is wrong. Ignore the diff above; use this instead:"));
+        assert!(!withdraws_whole_patch("Scratch that.") && !withdraws_whole_patch("Ignore that hunk."));
     }
 
     #[test]
