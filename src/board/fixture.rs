@@ -107,6 +107,7 @@ impl Fixture {
             environment_failures: Vec::new(),
             runner: Runner::Warm,
             runner_note: None,
+            full_note: None,
             fix_tokens_hash: None,
             environment: Environment::default(),
             versions: Versions::default(),

@@ -79,6 +79,7 @@ pub fn prepared(record: &BugRecord) -> String {
     }
     let mut line = format!("{bug_id}: controls pass; runner {runner}");
     line.extend(record.runner_note.iter().map(|note| format!(", as {note}")));
+    line.extend(record.full_note.iter().map(|note| format!("; the full rung stays on plain, as {note}")));
     if !record.environment_failures.is_empty() {
         line += &format!(
             "; {} excused, failing whatever the patch",
@@ -93,7 +94,7 @@ pub fn committed(receipt: &Receipt) -> String {
     if receipt.origin == Origin::Scripted {
         line += " (scripted reply)";
     }
-    line.extend(receipt.duplicate_of.iter().map(|twin| format!(" (as {twin})")));
+    line.extend(receipt.duplicate_of.as_ref().or(receipt.same_bytecode_as.as_ref()).map(|twin| format!(" (as {twin})")));
     if !receipt.flaky_tests.is_empty() {
         line += &format!("; flaky: {}", names(&receipt.flaky_tests));
     }

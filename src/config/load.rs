@@ -122,6 +122,7 @@ mod tests {
             ("[model]\nprovider = 'command'", "needs `command`"),
             ("[model]\nname = 'm'", "needs `provider`"),
             ("[validation]\nheap = 'lots'", "line 2: `heap`"),
+            ("[validation]\nfull = 'warm'\nrunner = 'plain'", "line 2: `full = \"warm\"` needs"),
             ("[validation]\nmin_timeout = inf", "line 2: `min_timeout`"),
             ("[subject]\nkind = 'local'", "needs at least one [subject.bugs.NAME]"),
             ("[subject]\nkind = 'local'\n[subject.bugs.a]\ntriggers = []", "line 4: `triggers`"),

@@ -9,6 +9,8 @@ use crate::record::Runner;
 #[serde(default, deny_unknown_fields)]
 pub struct ValidationSettings {
     pub runner: Runner,
+    /// What runs the full rung: the project's own command, or the warm runner on the test classes that can be affected.
+    pub full: Runner,
     /// A command to put before every build and test, such as a sandbox.
     pub wrap: Vec<String>,
     /// A rung may take this many times as long as it did in the controls.
@@ -33,6 +35,7 @@ impl Default for ValidationSettings {
     fn default() -> Self {
         Self {
             runner: Runner::Warm,
+            full: Runner::Plain,
             wrap: Vec::new(),
             timeout_factor: 5.0,
             min_timeout: 30.0,

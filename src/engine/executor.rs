@@ -11,7 +11,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::active_bug::ActiveBug;
 use super::context::EngineContext;
-use super::dispatcher::{Action, Capacity, Dispatcher, Ending, Event, JobId, Next, Opening, Reason};
+use super::dispatcher::{Action, Capacity, Dispatcher, Ending, Event, JobId, Next, Opening, Phase, Reason};
 use super::job::Job;
 use super::notice::Notice;
 use super::solver::Models;
@@ -43,7 +43,7 @@ impl Summary {
 /// What a thread sends back.
 enum Report {
     Opened(BugId, Opening, Option<Box<ActiveBug>>),
-    Solved(JobId),
+    Entered(JobId, Phase),
     Ended(JobId, Next),
     /// An error that ends the engine.
     Fatal(anyhow::Error),
@@ -138,7 +138,7 @@ impl<'scope> Executor<'scope, '_> {
                 }
                 Event::Opened(id, opening)
             }
-            Report::Solved(id) => Event::Solved(id),
+            Report::Entered(id, phase) => Event::Entered(id, phase),
             Report::Ended(id, next) => {
                 self.cancellations.remove(&id);
                 Event::Ended(id, next)
@@ -181,7 +181,7 @@ impl<'scope> Executor<'scope, '_> {
         let work = move |reports: &Sender<Report>| {
             cancellation.bind_to_this_thread();
             let bug = bug.with_context(|| format!("{} is not open", job.bug))?;
-            let next = worker.run(&job, &bug, &|| drop(reports.send(Report::Solved(id))))?;
+            let next = worker.run(&job, &bug, &|phase| drop(reports.send(Report::Entered(id, phase))))?;
             let _ = reports.send(Report::Ended(id, next));
             Ok(())
         };

@@ -13,6 +13,7 @@ mod experiment;
 mod heartbeat;
 mod job;
 mod jobs_default;
+mod judging;
 mod lanes;
 mod notice;
 mod prepare;

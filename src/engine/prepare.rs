@@ -1,6 +1,6 @@
 //! Preparing a bug: its checkout, its controls, and what its prompts are made of.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 
@@ -12,11 +12,11 @@ use super::publish;
 use super::role::Role;
 use crate::config::ValidationSettings;
 use crate::context::{Context, ExcusedCoverage};
-use crate::ladder::{Controls, Freshness, Judge};
+use crate::ladder::{Controls, Freshness, Judge, LadderEvent};
 use crate::record::{BugId, BugRecord, EventKind, Runner, Stage};
-use crate::subject::{Checkout, Oracle, Unbuildable};
+use crate::subject::{Checkout, OnWait, Oracle, Unbuildable};
 use crate::text;
-use crate::workspace::Lease;
+use crate::workspace::{Lease, Workspace};
 
 const OTHER_RUN: &str = "another run, which is preparing the same bug in the cache";
 
@@ -59,8 +59,9 @@ impl PreparedBug {
 
         let workspace = lease.workspace(&checkout)?;
         let freshness = if let Role::Controls(freshness) = context.role { freshness } else { Freshness::Cached };
-        let controls = Controls::run(workspace, &oracle, freshness, &mut |event| work.follow(event), on_wait)?;
-        let judge = controls.expectations.map(|expectations| Judge::new(expectations, &context.settings().validation));
+        let controls = run_controls(context, workspace, &oracle, freshness, work, on_wait)?;
+        let validation = &context.settings().validation;
+        let judge = controls.expectations.map(|found| Judge::new(found, &checkout.facts.triggers, validation));
         let record = publish::bug(context, &checkout, &oracle, &controls.runs, judge.as_ref())?;
         let judge = match judge {
             Ok(judge) => judge,
@@ -76,7 +77,7 @@ impl PreparedBug {
             workspace.close_warm_jvm();
         }
 
-        let fingerprint = fingerprint(&checkout, &record, &context.settings().validation);
+        let fingerprint = fingerprint(&checkout, &record, validation);
         Ok(Preparation::Ready(Box::new(Self { record, checkout, judge, fingerprint, excused_coverage, oracle })))
     }
 
@@ -98,9 +99,27 @@ impl PreparedBug {
     }
 }
 
+/// Those on `warm` run beside those on `plain`, and show as an activity of their own.
+fn run_controls(
+    context: &EngineContext,
+    workspace: &mut Workspace,
+    oracle: &Oracle,
+    freshness: Freshness,
+    work: &Work,
+    on_wait: OnWait,
+) -> Result<Controls> {
+    let bug = workspace.checkout.bug.clone();
+    let on_warm = LazyLock::new(|| context.activities.begin(&bug, None, Stage::Checkout));
+    let observe = |runner, event: LadderEvent| match runner {
+        Runner::Plain => work.follow(event),
+        Runner::Warm => on_warm.follow(event),
+    };
+    Controls::run(workspace, oracle, freshness, &observe, on_wait)
+}
+
 /// The checkout's identity has the sources, tests, resources, classpath, triggers, JDK, heap and `wrap`.
 fn fingerprint(checkout: &Checkout, record: &BugRecord, settings: &ValidationSettings) -> String {
-    let ValidationSettings { timeout_factor, min_timeout, .. } = settings;
+    let ValidationSettings { full, timeout_factor, min_timeout, .. } = settings;
     let BugRecord { runner, environment_failures, .. } = record;
-    text::sha256(format!("{} {runner} {timeout_factor} {min_timeout} {environment_failures:?}", checkout.identity))
+    text::sha256(format!("{} {runner} {full} {timeout_factor} {min_timeout} {environment_failures:?}", checkout.identity))
 }

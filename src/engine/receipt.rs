@@ -26,6 +26,8 @@ pub struct Judgement {
     pub runner_note: Option<String>,
     pub flaky_tests: Vec<TestId>,
     pub duplicate_of: Option<RoundKey>,
+    pub bytecode_hash: Option<String>,
+    pub same_bytecode_as: Option<RoundKey>,
     pub took: Duration,
 }
 
@@ -105,6 +107,8 @@ pub fn assemble(
         result_hash: applied.result_hash.clone(),
         tokens_hash: patch.map(Patch::tokens_hash),
         duplicate_of: judgement.duplicate_of,
+        bytecode_hash: judgement.bytecode_hash,
+        same_bytecode_as: judgement.same_bytecode_as,
         rungs: judgement.rungs,
         runner_note: judgement.runner_note,
         environment_failures: bug.record.environment_failures.clone(),

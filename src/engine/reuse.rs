@@ -34,7 +34,9 @@ pub enum Known {
 struct State {
     /// By `result_hash`.
     known: HashMap<String, Known>,
-    /// The rounds under way for each, in order. Only the first may climb.
+    /// The first round that was surely plausible, by `bytecode_hash`.
+    plausible: HashMap<String, RoundKey>,
+    /// The rounds under way for each hash of either kind, in order. Only the first may climb.
     turns: HashMap<String, VecDeque<RoundKey>>,
 }
 
@@ -52,10 +54,10 @@ impl KnownOutcomes {
         outcomes
     }
 
-    /// Lines a round up behind those with the same result.
-    pub fn line_up(&self, result_hash: &str, key: &RoundKey) -> Turn<'_> {
-        self.state().turns.entry(result_hash.to_owned()).or_default().push_back(key.clone());
-        Turn { outcomes: self, result_hash: result_hash.to_owned(), key: key.clone() }
+    /// Lines a round up behind those with the same result, or the same bytecode.
+    pub fn line_up(&self, hash: &str, key: &RoundKey) -> Turn<'_> {
+        self.state().turns.entry(hash.to_owned()).or_default().push_back(key.clone());
+        Turn { outcomes: self, hash: hash.to_owned(), key: key.clone() }
     }
 
     pub fn remember(&self, receipt: &Receipt) {
@@ -66,6 +68,13 @@ impl KnownOutcomes {
         let Some(hash) = receipt.result_hash.as_ref().filter(|_| counts) else { return };
 
         let mut state = self.state();
+        if let Some(bytecode) = &receipt.bytecode_hash
+            && receipt.plausible
+            && receipt.flaky_tests.is_empty()
+            && receipt.same_bytecode_as.is_none()
+        {
+            state.plausible.entry(bytecode.clone()).or_insert_with(|| receipt.key());
+        }
         let known = match state.known.remove(hash).unwrap_or(Known::Nothing) {
             _ if !receipt.flaky_tests.is_empty() => Known::Flaky,
             Known::Nothing if matches!(stop, Some((Rung::Trigger, _))) => {
@@ -90,31 +99,44 @@ impl KnownOutcomes {
 /// A round's place among its twins. It is kept until the receipt is remembered.
 pub struct Turn<'a> {
     outcomes: &'a KnownOutcomes,
-    result_hash: String,
+    hash: String,
     key: RoundKey,
 }
 
 impl Turn<'_> {
+    pub fn is_first(&self) -> bool {
+        self.is_first_in(&self.outcomes.state())
+    }
+
+    /// Of a turn among the patches with one bytecode.
+    pub fn plausible_twin(&self) -> Option<RoundKey> {
+        self.outcomes.state().plausible.get(&self.hash).cloned()
+    }
+
     /// Waits for the twins before it, and gives what they have found. `on_wait` is called if there are any.
     pub fn wait(&self, on_wait: impl FnOnce()) -> Result<Known> {
         let mut on_wait = Some(on_wait);
         let mut state = self.outcomes.state();
-        while state.turns.get(&self.result_hash).and_then(VecDeque::front) != Some(&self.key) {
+        while !self.is_first_in(&state) {
             if let Some(tell) = on_wait.take() {
                 tell();
             }
             process::check_stop()?;
             state = self.outcomes.changed.wait_timeout(state, process::TICK).unwrap_or_else(PoisonError::into_inner).0;
         }
-        Ok(state.known.get(&self.result_hash).cloned().unwrap_or(Known::Nothing))
+        Ok(state.known.get(&self.hash).cloned().unwrap_or(Known::Nothing))
+    }
+
+    fn is_first_in(&self, state: &State) -> bool {
+        state.turns.get(&self.hash).and_then(VecDeque::front) == Some(&self.key)
     }
 }
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
         let mut state = self.outcomes.state();
-        state.turns.retain(|_, keys| {
-            keys.retain(|key| *key != self.key);
+        state.turns.retain(|hash, keys| {
+            keys.retain(|key| *hash != self.hash || *key != self.key);
             !keys.is_empty()
         });
         self.outcomes.changed.notify_all();

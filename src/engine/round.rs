@@ -1,6 +1,6 @@
 //! The way of every round: solver, patch, judge, receipt.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -8,16 +8,15 @@ use jiff::Timestamp;
 use super::active_bug::ActiveBug;
 use super::calls::Refused;
 use super::context::EngineContext;
+use super::dispatcher::Phase;
 use super::heartbeat::Work;
-use super::publish;
-use super::receipt::{self, Applied, Judgement};
-use super::reuse::{Known, Turn};
+use super::judging::Judging;
+use super::receipt::{self, Applied};
 use super::solver::{Proposal, Solver};
 use crate::config::PatchFormat;
-use crate::ladder::{Freshness, Outcome};
 use crate::patch::{self, Options, Patch};
 use crate::record::{
-    AUTOMATIC_REVIEWER, FORMAT, Origin, Receipt, Review, RoundKey, Rung, RungRecord, Stage, Status, Verdict,
+    AUTOMATIC_REVIEWER, FORMAT, Origin, Receipt, Review, RoundKey, RungRecord, Stage, Verdict,
 };
 
 pub struct Round<'a> {
@@ -33,8 +32,8 @@ impl<'a> Round<'a> {
         Self { context, bug, key, work }
     }
 
-    /// `on_solved` is called once the round has its patch, and needs its solver no more.
-    pub fn run(&self, solver: &dyn Solver, on_solved: &dyn Fn()) -> Result<Receipt, Refused> {
+    /// `enter` hears of each new phase of the round.
+    pub fn run(&self, solver: &dyn Solver, enter: &dyn Fn(Phase)) -> Result<Receipt, Refused> {
         let folder = self.context.folder();
         let proposal = solver.propose(&self.key, &self.work)?;
         let applied = self.apply(&proposal)?;
@@ -42,12 +41,9 @@ impl<'a> Round<'a> {
         // The empty patch climbs only where someone asks for just that.
         let patch =
             applied.reading.result.as_ref().ok().filter(|it| !it.is_empty() || proposal.origin == Origin::Manual);
-        let turn = applied.result_hash.as_ref().map(|hash| self.bug.outcomes.line_up(hash, &self.key));
-        on_solved();
-        let judgement = match patch.zip(turn.as_ref()) {
-            Some((patch, turn)) => self.judge(patch, turn, proposal.outcomes)?,
-            None => Judgement::default(),
-        };
+        let mut judging = Judging::line_up(self.context, self.bug, &self.key, &self.work, enter, &applied);
+        enter(Phase::Judging);
+        let judgement = patch.map(|patch| judging.judge(patch, proposal.outcomes)).transpose()?.unwrap_or_default();
 
         let request = proposal.request.clone();
         let settings = self.context.settings();
@@ -82,56 +78,6 @@ impl<'a> Round<'a> {
         };
         let reading = patch::apply(&self.bug.prepared.checkout.tree, &proposal.bytes, options)?;
         Applied::write(self.context.folder(), &self.key, reading, began.elapsed())
-    }
-
-    fn judge(&self, patch: &Patch, turn: &Turn, outcomes: Freshness) -> Result<Judgement> {
-        let known = turn.wait(|| self.work.wait_for("the outcome of the same patch in another round"))?;
-        let may_reuse = outcomes == Freshness::Cached;
-        let twin = match known {
-            Known::Confirmed { twin, .. } if may_reuse => return self.take_over(twin),
-            Known::Confirmed { twin, stop } | Known::Unconfirmed { twin, stop } => Some((twin, stop)),
-            Known::Nothing | Known::Flaky => None,
-        };
-
-        let (mut outcome, took) = self.climb(patch)?;
-        if let Some((twin, twins_stop)) = twin.filter(|_| outcome.flaky_tests.is_empty()) {
-            let stop = outcome.stopped_at();
-            if may_reuse && stop == twins_stop {
-                return Ok(Judgement { took, ..self.take_over(twin)? });
-            }
-            let at_trigger = Some((Rung::Trigger, Status::Fail));
-            if (stop == at_trigger) != (twins_stop == at_trigger) {
-                outcome.flaky_tests.clone_from(&self.bug.prepared.record.triggers);
-            }
-        }
-        Ok(Judgement {
-            rungs: publish::logs(self.context.folder(), &self.key.bug_id, &self.key.stem(), &outcome.rungs)?,
-            summary: outcome.summary,
-            runner_note: outcome.runner_note,
-            flaky_tests: outcome.flaky_tests,
-            duplicate_of: None,
-            took,
-        })
-    }
-
-    /// The time leaves out the wait for a workspace.
-    fn climb(&self, patch: &Patch) -> Result<(Outcome, Duration)> {
-        let bug = &self.bug.prepared;
-        let mut lease = self.context.lease(bug.id(), &self.work)?;
-        let began = Instant::now();
-        let outcome = bug.judge.climb(lease.workspace(&bug.checkout)?, patch, &mut |event| self.work.follow(event))?;
-        Ok((outcome, began.elapsed()))
-    }
-
-    fn take_over(&self, twin: RoundKey) -> Result<Judgement> {
-        let earlier = self.context.folder().receipt(&twin)?;
-        Ok(Judgement {
-            rungs: earlier.rungs,
-            summary: earlier.failure_summary,
-            runner_note: earlier.runner_note,
-            duplicate_of: Some(twin),
-            ..Judgement::default()
-        })
     }
 
     /// The one verdict that needs no reviewer: the patch has the very tokens of the developer's fix.

@@ -9,7 +9,7 @@ use super::active_bug::ActiveBug;
 use super::attempt::Attempt;
 use super::calls::Refused;
 use super::context::EngineContext;
-use super::dispatcher::{Next, Opening, Reason};
+use super::dispatcher::{Next, Opening, Phase, Reason};
 use super::job::{GivenPatch, Job, Task};
 use super::lanes::Lanes;
 use super::notice::Notice;
@@ -47,9 +47,9 @@ impl<'a> Worker<'a> {
         self.try_open(bug, reason).or_else(|error| self.fail(bug, None, error).map(|_| (Opening::Failed, None)))
     }
 
-    /// Likewise. `on_solved` is called once the job needs its solver no more.
-    pub fn run(&self, job: &Job, bug: &ActiveBug, on_solved: &dyn Fn()) -> Result<Next> {
-        let next = match self.try_run(job, bug, on_solved) {
+    /// Likewise. `enter` hears of each new phase of the job.
+    pub fn run(&self, job: &Job, bug: &ActiveBug, enter: &dyn Fn(Phase)) -> Result<Next> {
+        let next = match self.try_run(job, bug, enter) {
             Ok(next) => next,
             Err(Refused::Pause(reason)) => return self.pause_itself(reason).map(|()| Next::Nothing),
             Err(Refused::TrialLimit(message)) => {
@@ -118,15 +118,15 @@ impl<'a> Worker<'a> {
         })
     }
 
-    fn try_run(&self, job: &Job, bug: &ActiveBug, on_solved: &dyn Fn()) -> Result<Next, Refused> {
+    fn try_run(&self, job: &Job, bug: &ActiveBug, enter: &dyn Fn(Phase)) -> Result<Next, Refused> {
         let context = self.context;
         match &job.task {
-            Task::TakeUp(trial) => return self.take_up(trial, bug, on_solved),
-            Task::NextRound(trial) => return self.next_round(trial, bug, on_solved),
+            Task::TakeUp(trial) => return self.take_up(trial, bug, enter),
+            Task::NextRound(trial) => return self.next_round(trial, bug, enter),
             Task::Retry(trial) => return Ok(self.retry(job, trial, bug)?),
-            Task::Given { patch, position } => self.judge_given(job, patch, *position, bug, on_solved)?,
+            Task::Given { patch, position } => self.judge_given(job, patch, *position, bug, enter)?,
             Task::Revalidate(key) => {
-                on_solved();
+                enter(Phase::Judging);
                 let rungs = Round::begin(context, bug, key.clone(), Stage::Queued).revalidate()?;
                 (context.tell)(Notice::Revalidated { key, rungs: &rungs });
             }
@@ -135,16 +135,16 @@ impl<'a> Worker<'a> {
         Ok(Next::Nothing)
     }
 
-    fn take_up(&self, trial: &TrialKey, bug: &ActiveBug, on_solved: &dyn Fn()) -> Result<Next, Refused> {
+    fn take_up(&self, trial: &TrialKey, bug: &ActiveBug, enter: &dyn Fn(Phase)) -> Result<Next, Refused> {
         if let Some(reason) = bug.prompter(self.context)?.unavailable(&trial.arm) {
             self.context.halt(&trial.bug_id, Some(trial), HaltCause::Unavailable, &reason)?;
             return Ok(Next::Nothing);
         }
         self.context.record_start(&trial.bug_id, Some(trial))?;
-        self.next_round(trial, bug, on_solved)
+        self.next_round(trial, bug, enter)
     }
 
-    fn next_round(&self, trial: &TrialKey, bug: &ActiveBug, on_solved: &dyn Fn()) -> Result<Next, Refused> {
+    fn next_round(&self, trial: &TrialKey, bug: &ActiveBug, enter: &dyn Fn(Phase)) -> Result<Next, Refused> {
         let context = self.context;
         let mut attempt = Attempt::latest(context.folder(), trial)?;
         if !attempt.has_round_to_come(context.settings()) {
@@ -152,7 +152,7 @@ impl<'a> Worker<'a> {
         }
         let models = self.models.as_ref().map_err(|why| anyhow!("{why}"))?;
         let chat = Chat { context, models, prompter: &*bug.prompter(context)?, history: &attempt.receipts };
-        let receipt = Round::begin(context, bug, attempt.next_round(), Stage::Calling).run(&chat, on_solved)?;
+        let receipt = Round::begin(context, bug, attempt.next_round(), Stage::Calling).run(&chat, enter)?;
 
         (context.tell)(Notice::Committed(&receipt));
         if let Some(reason) = models.caller.note(&receipt) {
@@ -192,13 +192,13 @@ impl<'a> Worker<'a> {
         patch: &GivenPatch,
         position: Option<usize>,
         bug: &ActiveBug,
-        on_solved: &dyn Fn(),
+        enter: &dyn Fn(Phase),
     ) -> Result<(), Refused> {
         let context = self.context;
         let outcomes = if let Role::Submit(batch) = &context.role { batch.outcomes } else { Freshness::Cached };
         let given = Given { folder: context.folder(), patch, outcomes, request: job.request.as_ref() };
         let key = bug.next_given_round(context.folder(), &patch.arm);
-        let receipt = &Round::begin(context, bug, key, Stage::Queued).run(&given, on_solved)?;
+        let receipt = &Round::begin(context, bug, key, Stage::Queued).run(&given, enter)?;
         (context.tell)(position.map_or(Notice::Committed(receipt), |position| Notice::Judged { position, receipt }));
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Reading Java source: its tokens, its declarations, and how two versions of it differ.
 
+mod bodies;
 mod brackets;
 mod declarations;
 mod diff;
@@ -9,6 +10,7 @@ mod outline;
 mod syntax;
 mod tokens;
 
+pub use bodies::differ_only_in_bodies;
 pub use declarations::*;
 pub use diff::*;
 pub use normal_form::{normal_form, skeleton};

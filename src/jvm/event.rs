@@ -1,8 +1,13 @@
 //! All that a JVM tells patchdeck. `java/host/Events.java` is the other end.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::record::TestId;
+
+/// The hash that names a class, or the body of a method.
+pub type Part = i32;
 
 #[derive(Debug, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -27,6 +32,11 @@ pub enum Event {
     Compiled {
         passed: bool,
         risky: bool,
+        bytecode_hash: String,
+    },
+    /// How the latest patch's classes differ from the originals. With no parts, anything may.
+    Changed {
+        parts: Option<BTreeSet<Part>>,
     },
     /// `name` is JUnit's own. `test` is missing where it stands for a whole class.
     Started {
@@ -42,6 +52,15 @@ pub enum Event {
         trace: String,
     },
     Ended,
+    /// What the test class or the program that is about to end has used.
+    Footprint {
+        parts: Vec<Part>,
+    },
+    /// `leftovers` is a digest of what it has left for the next: empty for nothing, and missing where that is unseen.
+    ClassEnded {
+        class: String,
+        leftovers: Option<String>,
+    },
     Method(MethodUse),
     Call(CallValues),
     /// A traced test is over. A step is a line of the test that calls main code; they count from 1.

@@ -9,6 +9,19 @@ pub struct Layout {
     pub test_classpath: Vec<String>,
     /// For a JVM that runs tests, after the options that every JVM gets.
     pub jvm_options: Vec<String>,
+    /// What the build runs on the compiled sources, in order.
+    pub programs: Vec<Program>,
+}
+
+/// A step of the build that runs the project's own code.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Program {
+    pub class: String,
+    pub arguments: Vec<String>,
+    /// Each system property, as `name=value`.
+    pub properties: Vec<String>,
+    /// The folder that it fills.
+    pub output: String,
 }
 
 /// One call of javac.

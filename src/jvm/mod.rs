@@ -2,9 +2,11 @@
 
 mod cache;
 mod event;
+mod footprint;
 mod jars;
 mod jdk;
 mod layout;
+mod own_classes;
 mod request;
 mod server;
 mod test_run;
@@ -12,10 +14,11 @@ mod toolchain;
 
 pub use cache::Cache;
 pub use event::{CallValues, Event, MethodUse};
+pub use footprint::{Changes, Footprint};
 pub use jars::Jars;
 pub use jdk::Jdk;
-pub use layout::{Javac, Layout};
-pub use request::{Request, Source};
-pub use server::{Condition, Died, End, Jvm, Threw, Tuning};
-pub use test_run::{Target, TestRun};
+pub use layout::{Javac, Layout, Program};
+pub use request::{Recording, Request};
+pub use server::{Condition, Died, End, Jvm, Threw};
+pub use test_run::{ClassRun, Leftovers, Target, TestRun};
 pub use toolchain::{TIME_ZONE, Toolchain};

@@ -2,18 +2,24 @@
 
 use std::fmt::Display;
 
-use super::layout::{Javac, Layout};
+use super::layout::{Javac, Layout, Program};
 use crate::record::TestId;
 
 pub enum Request<'a> {
     /// The first request. The three paths are those of the class loaders of the tests, JUnit and the tracer.
     Setup { mark: &'a str, layout: &'a Layout, test_path: &'a [String], junit: &'a [String], tracer: &'a [String] },
-    /// Compiles a source so many times while the JVM is idle, and throws the classes away.
-    Rehearse { source: &'a Source, times: usize },
+    /// Reads the buggy version's classes, before any `Compile`. While idle, the JVM then practises on the source.
+    Ready { source: &'a str, rehearsals: usize },
     /// Brings the class files up to date with these changed, new or deleted sources.
-    Compile { changed: &'a [Source] },
+    Compile { changed: &'a [&'a str] },
+    /// Asks how the classes of the latest `Compile` differ from the originals.
+    Changes,
+    /// Runs a step of the build.
+    Program { program: &'a Program, recording: Recording },
     /// Each target is `Class` or `Class::method,method`.
     Test { targets: &'a [String], skipped: &'a [TestId] },
+    /// Runs test classes, and tells what each leaves for the next.
+    Suite { classes: &'a [String], skipped: &'a [TestId], recording: Recording },
     /// Runs a test alone, and tells which methods it used.
     Trace { test: &'a TestId, most_lines: u64 },
     /// Runs the test just traced again, and tells the values of some calls.
@@ -24,11 +30,17 @@ pub enum Request<'a> {
     Cover { class: &'a str, skipped: &'a [TestId] },
 }
 
-/// A main source.
-pub struct Source {
-    pub path: String,
-    /// `a/b` of `src/a/b/C.java`.
-    pub package_folder: String,
+/// Whether footprints are taken, which needs ASM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recording {
+    On,
+    Off,
+}
+
+impl Recording {
+    fn field(self) -> String {
+        (self == Self::On).to_string()
+    }
 }
 
 impl Request<'_> {
@@ -47,12 +59,15 @@ impl Request<'_> {
                 fields.extend([test_path, junit, tracer].map(list));
                 fields
             }
-            Self::Rehearse { source, times } => {
-                vec!["rehearse".into(), source.path.clone(), source.package_folder.clone(), times.to_string()]
+            Self::Ready { source, rehearsals } => vec!["ready".into(), source.into(), rehearsals.to_string()],
+            Self::Compile { changed } => vec!["compile".into(), list(changed)],
+            Self::Changes => vec!["changes".into()],
+            Self::Program { program, recording } => {
+                let Program { class, arguments, properties, .. } = program;
+                vec!["program".into(), recording.field(), class.clone(), list(arguments), list(properties)]
             }
-            Self::Compile { changed } => {
-                let items = changed.iter().map(|source| format!("{}\t{}", source.path, source.package_folder));
-                vec!["compile".into(), list(items)]
+            Self::Suite { classes, skipped, recording } => {
+                vec!["suite".into(), list(classes), list(skipped), recording.field()]
             }
             Self::Test { targets, skipped } => vec!["test".into(), list(targets), list(skipped)],
             Self::Trace { test, most_lines } => vec!["trace".into(), test.to_string(), most_lines.to_string()],

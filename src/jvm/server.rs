@@ -16,17 +16,6 @@ use super::toolchain::Toolchain;
 use crate::process::{self, Capture, Child, Deadline, TICK};
 use crate::text;
 
-/// With fewer sources than this, optimising javac and JUnit costs more than it ever saves.
-const SMALL_PROJECT: usize = 25;
-
-/// How long a JVM is going to work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tuning {
-    /// Too briefly for the optimising compiler to pay off.
-    Brief,
-    Lasting,
-}
-
 /// How a request ended. After any but `Finished`, the JVM is of no more use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum End {
@@ -66,13 +55,14 @@ pub struct Jvm {
     mark: String,
     condition: Condition,
     charged: Duration,
+    busy: Duration,
 }
 
 impl Jvm {
     /// Starts a JVM in `tree`, which holds a built project.
-    pub fn start(tools: &Toolchain, tree: &Path, layout: &Layout, tuning: Tuning) -> Result<Self> {
+    pub fn start(tools: &Toolchain, tree: &Path, layout: &Layout) -> Result<Self> {
         let classes = tools.classes()?;
-        let mut command = java_command(tools, tree, layout, tuning);
+        let mut command = java_command(tools, tree, layout);
         command.arg("-cp").arg(classes.join("host")).arg("patchdeck.Server");
         let mut jvm = Self::spawn(command)?;
 
@@ -106,7 +96,7 @@ impl Jvm {
         let (sender, lines) = mpsc::sync_channel(16);
         thread::spawn(move || process::read_lines(output, |line| sender.send(line).is_ok()));
         let mark = format!("{:016x}", fastrand::u64(..));
-        Ok(Self { child, input, lines, mark, condition: Condition::Sound, charged: Duration::ZERO })
+        Ok(Self { child, input, lines, mark, condition: Condition::Sound, charged: Duration::ZERO, busy: Duration::ZERO })
     }
 
     pub fn condition(&self) -> Condition {
@@ -116,6 +106,11 @@ impl Jvm {
     /// How much of its limit the last finished request used.
     pub fn charged(&self) -> Duration {
         self.charged
+    }
+
+    /// About how much CPU time the JVM had used by then.
+    pub fn busy(&self) -> Duration {
+        self.busy
     }
 
     /// Sends a request, and hands over its events. Whatever else the JVM prints is a `Log`.
@@ -145,6 +140,7 @@ impl Jvm {
                 Ok(line) => {
                     if let Some(end) = self.read_line(&line, &mut stray, on_event)? {
                         self.charged = deadline.charged();
+                        self.busy = deadline.busy();
                         return Ok(end);
                     }
                 }
@@ -187,7 +183,7 @@ impl Jvm {
     }
 }
 
-fn java_command(tools: &Toolchain, tree: &Path, layout: &Layout, tuning: Tuning) -> Command {
+fn java_command(tools: &Toolchain, tree: &Path, layout: &Layout) -> Command {
     let mut command = tools.command(&tools.jdk.tool("java"), tree, &[]);
     command.args(tools.java_options(tree)).arg("-XX:MetaspaceSize=96m");
     // The project's own options may set another heap, or choose a collector.
@@ -197,10 +193,7 @@ fn java_command(tools: &Toolchain, tree: &Path, layout: &Layout, tuning: Tuning)
         command.arg(format!("-Xms{}m", tools.validation.heap_mib().min(256)));
     }
     if !sets("GC") {
-        command.arg("-XX:+UseSerialGC");
-    }
-    if tuning == Tuning::Brief || layout.main.files.len() + layout.test.files.len() < SMALL_PROJECT {
-        command.arg("-XX:TieredStopAtLevel=1");
+        command.arg(Toolchain::COLLECTOR);
     }
     command.args(&layout.jvm_options);
     command

@@ -5,9 +5,11 @@ use std::fmt;
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::event::Event;
-use super::request::Request;
+use super::footprint::Footprint;
+use super::request::{Recording, Request};
 use super::server::{End, Jvm};
 use crate::failure::TestFailure;
 use crate::process::Capture;
@@ -63,6 +65,40 @@ pub struct TestRun {
     pub log: String,
     /// How much of its limit it used, which leaves out the waits of a busy machine.
     pub charged: Duration,
+    /// About how much CPU time it used.
+    pub busy: Duration,
+    /// Only of a run whose classes were watched.
+    pub classes: Vec<ClassRun>,
+}
+
+/// What one test class did.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ClassRun {
+    pub name: String,
+    /// A suite starts those of other classes.
+    pub cases: Vec<TestId>,
+    /// Empty unless it was recorded.
+    pub footprint: Footprint,
+    pub leftovers: Leftovers,
+}
+
+/// What a test class leaves to the next, in files or in the JDK.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Leftovers {
+    Nothing,
+    Digest(String),
+    /// Perhaps something that cannot be compared from run to run.
+    Unseen,
+}
+
+impl Leftovers {
+    fn of(digest: Option<String>) -> Self {
+        match digest {
+            Some(digest) if digest.is_empty() => Self::Nothing,
+            Some(digest) => Self::Digest(digest),
+            None => Self::Unseen,
+        }
+    }
 }
 
 impl TestRun {
@@ -74,6 +110,8 @@ impl TestRun {
         self.end = later.end;
         self.log += &later.log;
         self.charged = self.charged.max(later.charged);
+        self.busy += later.busy;
+        self.classes.extend(later.classes);
     }
 }
 
@@ -87,11 +125,29 @@ impl Jvm {
         progress: &mut dyn FnMut(u32),
     ) -> Result<TestRun> {
         let targets: Vec<String> = targets.iter().map(Target::to_string).collect();
+        self.run_tests(&Request::Test { targets: &targets, skipped }, limit, progress)
+    }
+
+    /// Likewise whole classes, and tells what each did.
+    pub fn test_watching(
+        &mut self,
+        classes: &[String],
+        skipped: &[TestId],
+        recording: Recording,
+        limit: Duration,
+        progress: &mut dyn FnMut(u32),
+    ) -> Result<TestRun> {
+        self.run_tests(&Request::Suite { classes, skipped, recording }, limit, progress)
+    }
+
+    fn run_tests(&mut self, request: &Request, limit: Duration, progress: &mut dyn FnMut(u32)) -> Result<TestRun> {
         let mut run = TestRun::default();
+        let mut footprint = Footprint::default();
+        let mut first_of_class = 0;
         let mut log = Capture::default();
         let mut ended = 0;
         let mut trace_bytes = 0;
-        let end = self.request(&Request::Test { targets: &targets, skipped }, limit, &mut |event| match event {
+        let end = self.request(request, limit, &mut |event| match event {
             Event::Started { test, .. } => run.started.extend(test),
             Event::Skipped { test } => run.skipped.push(test),
             Event::Failed { test, trace } => {
@@ -103,9 +159,16 @@ impl Jvm {
                 ended += 1;
                 progress(ended);
             }
+            Event::Footprint { parts } => footprint = Footprint(parts),
+            Event::ClassEnded { class, leftovers } => {
+                let cases = run.started[first_of_class..].to_vec();
+                first_of_class = run.started.len();
+                let footprint = std::mem::take(&mut footprint);
+                run.classes.push(ClassRun { name: class, cases, footprint, leftovers: Leftovers::of(leftovers) });
+            }
             Event::Log { text } => log.push(text.trim_end_matches('\n')),
             _ => {}
         })?;
-        Ok(TestRun { end, log: log.finish(), charged: self.charged(), ..run })
+        Ok(TestRun { end, log: log.finish(), charged: self.charged(), busy: self.busy(), ..run })
     }
 }

@@ -6,17 +6,15 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
-use anyhow::{Context, Result};
-use include_dir::{Dir, File, include_dir};
+use anyhow::Result;
 
 use super::cache::Cache;
 use super::jars::Jars;
 use super::jdk::Jdk;
+use super::own_classes::OwnClasses;
 use crate::config::ValidationSettings;
 use crate::store::Lock;
 use crate::{process, text};
-
-static SOURCES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/jvm/java");
 
 /// Defects4J forces this one, so every runner uses it.
 pub const TIME_ZONE: &str = "America/Los_Angeles";
@@ -32,6 +30,7 @@ pub struct Toolchain {
     pub validation: ValidationSettings,
     /// `en_US.UTF-8` where the system has it. Java is told en_US and UTF-8 in any case.
     pub locale: &'static str,
+    own_classes: OwnClasses,
 }
 
 impl Toolchain {
@@ -39,8 +38,8 @@ impl Toolchain {
     const TEMPORARY: &str = ".patchdeck-tmp";
     const HOME: &str = ".patchdeck-home";
 
-    /// For a JVM that ends before the optimising compiler would pay off.
-    pub const QUICK_START: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
+    /// The cheapest where each JVM has one core. A project's own options may choose another.
+    pub const COLLECTOR: &str = "-XX:+UseSerialGC";
 
     pub fn new(jdk: Jdk, jars: Jars, validation: &ValidationSettings) -> Result<Self> {
         let mut list = Command::new("locale");
@@ -48,7 +47,9 @@ impl Toolchain {
         let locales = process::output(list, Duration::from_secs(60), "locale").unwrap_or_default();
         let has_en_us = locales.lines().any(|name| name.to_lowercase().replace('-', "") == "en_us.utf8");
         let locale = if has_en_us { "en_US.UTF-8" } else { "C.UTF-8" };
-        Ok(Self { jdk, jars, cache: Cache::open()?, validation: validation.clone(), locale })
+        let cache = Cache::open()?;
+        let own_classes = OwnClasses::in_folder(&cache.tools(), &jdk, &jars);
+        Ok(Self { jdk, jars, cache, validation: validation.clone(), locale, own_classes })
     }
 
     /// All of the toolchain that a build or an outcome depends on. It says nothing of where things are installed.
@@ -79,6 +80,9 @@ impl Toolchain {
             // Otherwise a hot JVM drops stack traces, and a summary would depend on earlier patches.
             "-XX:-OmitStackTraceInFastThrow",
             "-XX:-UsePerfData",
+            // The optimising compiler does not pay off, since each test class loads the project anew.
+            "-XX:TieredStopAtLevel=1",
+            "-XX:ReservedCodeCacheSize=240m",
             "-Djava.awt.headless=true",
             "-Dfile.encoding=UTF-8",
             "-Duser.language=en",
@@ -89,7 +93,7 @@ impl Toolchain {
             format!("-Djava.io.tmpdir={}", checkout.join(Self::TEMPORARY).display()),
             format!("-Duser.home={}", checkout.join(Self::HOME).display()),
         ];
-        fixed.map(String::from).into_iter().chain(own).collect()
+        fixed.map(String::from).into_iter().chain(own).chain(self.own_classes.archive_options()).collect()
     }
 
     /// A command that runs no patched code, in a clean environment.
@@ -143,44 +147,16 @@ impl Toolchain {
         INHERITED.into_iter().filter_map(|name| Some((name, env::var_os(name)?))).chain(pinned).collect()
     }
 
-    /// Our Java classes, compiled at first use, in the folders `host`, `junit` and `trace`: one
-    /// for each class loader.
+    /// The folder of our Java classes, which are compiled at first use.
     pub fn classes(&self) -> Result<PathBuf> {
-        let sources: Vec<_> =
-            SOURCES.dirs().filter(|dir| self.jars.asm.is_ok() || dir.path() != "trace").flat_map(Dir::files).collect();
-        let mut identity = format!("{:?} {:?}", self.jdk, self.jars).into_bytes();
-        identity.extend(sources.iter().flat_map(|file| file.contents()));
-        let classes = self.cache.tools().join(&text::sha256(identity)[..16]);
         let _lock = Lock::wait(&self.cache.lock_path("tools"))?;
-        if classes.exists() {
-            return Ok(classes);
+        if !self.own_classes.dir.exists() {
+            self.own_classes.make(&self.jdk, &self.jars, &|tool, dir, arguments| {
+                let mut command = self.bare_command(&self.jdk.tool(tool), dir);
+                command.args(arguments);
+                process::output(command, self.setup_timeout(), "building patchdeck's own Java classes").map(drop)
+            })?;
         }
-        self.compile_classes(&sources, &classes)?;
-        Ok(classes)
-    }
-
-    fn compile_classes(&self, sources: &[&File], classes: &Path) -> Result<()> {
-        let staging = self.cache.tools().join("staging");
-        let _ = fs::remove_dir_all(&staging);
-        fs::create_dir_all(staging.join("host"))?;
-        SOURCES.extract(staging.join("src"))?;
-
-        let libraries = self.jars.junit.iter().chain(self.jars.asm.iter().flatten());
-        let mut javac = self.bare_command(&self.jdk.tool("javac"), &staging);
-        javac.args(Self::QUICK_START.map(|option| format!("-J{option}")));
-        javac
-            .args(["-nowarn", "-proc:none", "-encoding", "UTF-8", "-d", "host", "-cp"])
-            .arg(env::join_paths(libraries)?);
-        javac.args(sources.iter().map(|file| Path::new("src").join(file.path())));
-        process::output(javac, self.setup_timeout(), "compiling patchdeck's own Java sources")?;
-
-        for package in ["junit", "trace"] {
-            let compiled = staging.join("host/patchdeck").join(package);
-            if compiled.exists() {
-                fs::create_dir_all(staging.join(package).join("patchdeck"))?;
-                fs::rename(compiled, staging.join(package).join("patchdeck").join(package))?;
-            }
-        }
-        fs::rename(&staging, classes).with_context(|| format!("cannot write {}", classes.display()))
+        Ok(self.own_classes.dir.clone())
     }
 }

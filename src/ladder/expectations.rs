@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::expected::Expected;
 use super::timeouts::RungTimes;
+use super::warm_suite::WarmSuite;
 use crate::failure::TestFailure;
 use crate::record::{Runner, TestId};
 
@@ -15,8 +16,12 @@ pub struct Expectations {
     pub(super) relevant_classes: Vec<String>,
     pub(super) on_plain: EarlyRungs,
     pub(super) on_warm: WarmUse,
-    /// The full rung always runs on `plain`.
+    /// Of the full rung on `plain`.
     pub(super) full: Expected,
+    /// Only for `full = "warm"`; or why the full rung stays on `plain` nonetheless.
+    pub(super) warm_suite: Option<Result<WarmSuite, String>>,
+    /// The suite leaves its core idle for most of its time.
+    pub suite_sleeps: bool,
     /// The tests that passed on the developer's fix only at a second try.
     pub(super) flaky_on_fix: BTreeSet<TestId>,
     pub(super) passing_times: RungTimes,
@@ -29,7 +34,8 @@ pub struct Expectations {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct EarlyRungs {
     pub trigger: Expected,
-    pub relevant: Expected,
+    /// None where the relevant tests are most of a large suite, so that the full rung's runs stand for theirs.
+    pub relevant: Option<Expected>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,9 +60,14 @@ impl Expectations {
         }
     }
 
+    /// Why the full rung is not on `warm`, where that was asked for, and the other rungs are.
+    pub fn full_note(&self) -> Option<String> {
+        self.warm_suite.as_ref()?.as_ref().err().cloned()
+    }
+
     /// The tests that fail whatever the patch.
     pub fn excused(&self) -> Vec<TestId> {
-        let all: BTreeSet<&TestId> = self.on_plain.relevant.excused().chain(self.full.excused()).collect();
+        let all: BTreeSet<&TestId> = self.on_plain.relevant.iter().chain([&self.full]).flat_map(Expected::excused).collect();
         all.into_iter().cloned().collect()
     }
 }

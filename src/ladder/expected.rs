@@ -77,9 +77,16 @@ impl Expected {
         self
     }
 
+    /// For a run that starts only these cases.
+    pub fn limited_to<'a>(&self, cases: impl IntoIterator<Item = &'a TestId>) -> Self {
+        let started = self.tally(cases);
+        let at_most = |(name, &count): (&TestId, &u32)| (name.clone(), count.min(times(&self.passing, name)));
+        Self { passing: started.iter().map(at_most).collect(), cases: started.values().sum(), ..self.clone() }
+    }
+
     /// Whether this runner's run shows what `plain`'s does: as many cases, and no other failing test.
     pub fn agrees_with(&self, plain: &Self) -> bool {
-        self.cases >= plain.cases && self.excused_methods().is_subset(&plain.excused_methods())
+        self.cases >= plain.cases && self.failing_beyond(plain).is_none()
     }
 
     /// Also excuses the tests that only `plain` fails, so that both runners judge a patch alike.
@@ -90,6 +97,11 @@ impl Expected {
             self.excused.insert(test.clone(), 1);
         }
         self
+    }
+
+    /// A test that fails here, and not on `plain`.
+    pub fn failing_beyond(&self, plain: &Self) -> Option<TestId> {
+        self.excused_methods().difference(&plain.excused_methods()).next().cloned()
     }
 
     pub fn excused(&self) -> impl Iterator<Item = &TestId> {

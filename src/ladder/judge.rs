@@ -7,35 +7,43 @@ use super::evidence::speaks_for_itself;
 use super::expectations::{EarlyRungs, Expectations, WarmUse};
 use super::outcome::{Observer, Outcome};
 use super::timeouts::RungTimes;
+use super::warm_suite::WarmSuite;
 use crate::config::ValidationSettings;
 use crate::failure::Failure;
-use crate::jvm::Target;
+use crate::jvm::{Changes, Target};
 use crate::patch::Patch;
 use crate::process::Stopped;
 use crate::record::{Rung, Runner, TestId};
 use crate::subject::Selection;
 use crate::workspace::Workspace;
 
+/// Hears the bytecode's hash of a patch that has passed its triggers, and says whether it is to climb on.
+pub type Gate<'a> = &'a mut dyn FnMut(&str) -> bool;
+
 /// One bug's judge. Any number of workspaces can use it at once.
 pub struct Judge {
     pub expectations: Expectations,
     pub timeouts: RungTimes,
+    triggers: Vec<Target>,
 }
 
 impl Judge {
-    pub fn new(expectations: Expectations, settings: &ValidationSettings) -> Self {
-        Self { timeouts: expectations.passing_times.timeouts(settings), expectations }
+    pub fn new(expectations: Expectations, triggers: &[TestId], settings: &ValidationSettings) -> Self {
+        Self { timeouts: expectations.passing_times.timeouts(settings), expectations, triggers: Target::group(triggers) }
     }
 
     /// Climbs on the bug's runner. `plain` stands in wherever `warm` cannot tell.
-    pub fn climb(&self, workspace: &mut Workspace, patch: &Patch, observe: Observer) -> Result<Outcome> {
+    pub fn climb(&self, workspace: &mut Workspace, patch: &Patch, gate: Gate, observe: Observer) -> Result<Outcome> {
         let runner_note = match (&self.expectations.on_warm, workspace.warm_obstacle(patch)) {
-            (WarmUse::Agrees(early), None) => match self.climb_on(Runner::Warm, early, workspace, patch, observe) {
-                Ok(outcome) => return Ok(outcome),
-                Err(error) if error.is::<Stopped>() => return Err(error),
-                Err(error) if error.is::<Disagreement>() => Some(error.to_string()),
-                Err(error) => Some(workspace.relative(&format!("the warm runner gave up on this patch: {error:#}"))),
-            },
+            (WarmUse::Agrees(early), None) => {
+                let climb = Climb::new(workspace, patch, Runner::Warm, self.timeouts, observe);
+                match self.climb_on(climb, early, gate) {
+                    Ok(outcome) => return Ok(outcome),
+                    Err(error) if error.is::<Stopped>() => return Err(error),
+                    Err(error) if error.is::<Disagreement>() => Some(error.to_string()),
+                    Err(error) => Some(workspace.relative(&format!("the warm runner gave up on this patch: {error:#}"))),
+                }
+            }
             (WarmUse::Agrees(_), obstacle) => obstacle,
             _ => self.expectations.runner_note(),
         };
@@ -43,42 +51,19 @@ impl Judge {
     }
 
     pub fn climb_on_plain(&self, workspace: &mut Workspace, patch: &Patch, observe: Observer) -> Result<Outcome> {
-        self.climb_on(Runner::Plain, &self.expectations.on_plain, workspace, patch, observe)
+        let climb = Climb::new(workspace, patch, Runner::Plain, self.timeouts, observe);
+        self.climb_on(climb, &self.expectations.on_plain, &mut |_| true)
     }
 
-    fn climb_on(
-        &self,
-        runner: Runner,
-        early: &EarlyRungs,
-        workspace: &mut Workspace,
-        patch: &Patch,
-        observe: Observer,
-    ) -> Result<Outcome> {
-        let targets = Target::group(&workspace.checkout.facts.triggers);
-        let trigger = TestRung {
-            rung: Rung::Trigger,
-            selections: targets.iter().map(Selection::Methods).collect(),
-            expected: &early.trigger,
-            is_evident: &|fault| self.is_evident(fault, runner, patch),
-        };
-        let relevant = TestRung {
-            rung: Rung::Relevant,
-            selections: vec![Selection::Relevant { classes: &self.expectations.relevant_classes, skipped: &[] }],
-            expected: &early.relevant,
-            is_evident: &|_| false,
-        };
-        let full = TestRung {
-            rung: Rung::Full,
-            selections: vec![Selection::All { skipped: &[] }],
-            expected: &self.expectations.full,
-            is_evident: &|_| false,
-        };
-
-        let mut climb = Climb::new(workspace, patch, runner, self.timeouts, observe);
-        let mut has_passed = climb.compile()?;
-        for rung in [trigger, relevant, full] {
-            has_passed = has_passed && climb.test(&rung)?.has_passed;
+    fn climb_on(&self, mut climb: Climb, early: &EarlyRungs, gate: Gate) -> Result<Outcome> {
+        if climb.compile()? {
+            let suite = self.expectations.warm_suite.iter().flatten().find(|_| climb.runner == Runner::Warm);
+            let changes = suite.map(|_| climb.changes()).transpose()?;
+            if self.passes_triggers(&mut climb, early)? && climb.bytecode_hash().is_none_or(|hash| gate(&hash)) {
+                self.run_regressions(&mut climb, early, suite.zip(changes.as_ref()))?;
+            }
         }
+
         let failing = climb.failing_tests();
         let mut outcome = climb.finish();
         if failing.iter().all(|test| self.is_flaky_on_fix(test)) {
@@ -87,6 +72,39 @@ impl Judge {
             outcome.flaky_tests.dedup();
         }
         Ok(outcome)
+    }
+
+    fn passes_triggers(&self, climb: &mut Climb, early: &EarlyRungs) -> Result<bool> {
+        let runner = climb.runner;
+        let patch = climb.patch;
+        let selections = self.triggers.iter().map(Selection::Methods).collect();
+        let rung = TestRung {
+            is_evident: &|fault| self.is_evident(fault, runner, patch),
+            ..TestRung::new(Rung::Trigger, runner, selections, &early.trigger)
+        };
+        Ok(climb.test(&rung)?.has_passed)
+    }
+
+    /// Climbs the relevant and the full rung. `warm` is given for `full = "warm"`.
+    fn run_regressions(&self, climb: &mut Climb, early: &EarlyRungs, warm: Option<(&WarmSuite, &Changes)>) -> Result<()> {
+        let of_triggers = self.triggers.iter().map(|target| target.class.as_str()).collect();
+        let subset_of = |classes: &[String]| warm.and_then(|(suite, changes)| suite.subset(classes, changes, &of_triggers));
+        let all = vec![Selection::All { skipped: &[] }];
+        let full = match warm {
+            Some((suite, _)) => {
+                TestRung { subset: subset_of(&suite.names()), ..TestRung::new(Rung::Full, Runner::Warm, all, &suite.expected) }
+            }
+            None => TestRung::new(Rung::Full, Runner::Plain, all, &self.expectations.full),
+        };
+
+        let classes = &self.expectations.relevant_classes;
+        let Some(expected) = &early.relevant else { return climb.test_with_relevant(&full, classes).map(drop) };
+        let selections = vec![Selection::Relevant { classes, skipped: &[] }];
+        let relevant = TestRung { subset: subset_of(classes), ..TestRung::new(Rung::Relevant, climb.runner, selections, expected) };
+        if climb.test(&relevant)?.has_passed {
+            climb.test(&full)?;
+        }
+        Ok(())
     }
 
     /// Whether a fault at the trigger rung needs no second run.

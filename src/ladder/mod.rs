@@ -6,9 +6,11 @@ mod evidence;
 mod expectations;
 mod expected;
 mod judge;
+mod log;
 mod outcome;
 mod timeouts;
+mod warm_suite;
 
 pub use controls::{ControlRun, Controls, Freshness, broken_patch};
-pub use judge::Judge;
+pub use judge::{Gate, Judge};
 pub use outcome::{Climbed, LadderEvent, Outcome};

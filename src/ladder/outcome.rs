@@ -14,6 +14,8 @@ pub struct Outcome {
     pub runner_note: Option<String>,
     /// Tests that failed in some runs only, or that fail now and then on the developer's fix.
     pub flaky_tests: Vec<TestId>,
+    /// Of its classes, line numbers aside, where `warm` compiled them.
+    pub bytecode_hash: Option<String>,
 }
 
 impl Outcome {

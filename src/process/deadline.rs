@@ -23,7 +23,15 @@ pub struct Deadline {
     /// The time since the last accounting.
     unaccounted: Duration,
     /// By thread, at the last accounting.
-    waited: HashMap<PathBuf, Duration>,
+    threads: HashMap<PathBuf, ThreadTimes>,
+    busy: Duration,
+}
+
+/// Since the thread began.
+#[derive(Clone, Copy, Default)]
+struct ThreadTimes {
+    running: Duration,
+    waiting_for_a_core: Duration,
 }
 
 impl Deadline {
@@ -34,7 +42,8 @@ impl Deadline {
             last_tick: Instant::now(),
             charged: Duration::ZERO,
             unaccounted: Duration::ZERO,
-            waited: HashMap::new(),
+            threads: HashMap::new(),
+            busy: Duration::ZERO,
         }
     }
 
@@ -61,13 +70,20 @@ impl Deadline {
         self.charged + self.unaccounted + self.last_tick.elapsed()
     }
 
+    /// The CPU time that was used, up to the last accounting. Zero where the system does not tell.
+    pub fn busy(&self) -> Duration {
+        self.busy
+    }
+
     fn account(&mut self) {
-        let waited = waiting_times(self.process);
-        let growth = |(thread, now): (&PathBuf, &Duration)| {
-            now.saturating_sub(self.waited.get(thread).copied().unwrap_or_default())
-        };
-        let starved = waited.iter().map(growth).max().unwrap_or_default();
-        self.waited = waited;
+        let threads = thread_times(self.process);
+        let mut starved = Duration::ZERO;
+        for (thread, now) in &threads {
+            let before = self.threads.get(thread).copied().unwrap_or_default();
+            starved = starved.max(now.waiting_for_a_core.saturating_sub(before.waiting_for_a_core));
+            self.busy += now.running.saturating_sub(before.running);
+        }
+        self.threads = threads;
         self.charged += without_starvation(std::mem::take(&mut self.unaccounted), starved);
     }
 }
@@ -81,16 +97,18 @@ fn without_starvation(elapsed: Duration, starved: Duration) -> Duration {
     elapsed.saturating_sub(starved).max(elapsed / SLOWEST)
 }
 
-/// How long each thread of a process, and of its descendants, has waited for a core since it began.
-fn waiting_times(process: u32) -> HashMap<PathBuf, Duration> {
+/// Of each thread of a process, and of its descendants.
+fn thread_times(process: u32) -> HashMap<PathBuf, ThreadTimes> {
     let mut times = HashMap::new();
     let mut processes = vec![process.to_string()];
     while let Some(process) = processes.pop() {
         for thread in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten() {
             let read = |name: &str| fs::read_to_string(thread.path().join(name)).unwrap_or_default();
             processes.extend(read("children").split_whitespace().map(String::from));
-            if let Some(nanos) = read("schedstat").split(' ').nth(1).and_then(|word| word.parse().ok()) {
-                times.insert(thread.path(), Duration::from_nanos(nanos));
+            let statistics = read("schedstat");
+            let mut spans = statistics.split(' ').filter_map(|nanos| nanos.parse().ok()).map(Duration::from_nanos);
+            if let Some((running, waiting_for_a_core)) = spans.next().zip(spans.next()) {
+                times.insert(thread.path(), ThreadTimes { running, waiting_for_a_core });
             }
         }
     }

@@ -9,5 +9,5 @@ mod stop;
 pub use capture::{Capture, read_lines};
 pub use child::{Child, hide_environment, spawn};
 pub use deadline::{Deadline, TICK};
-pub use run::{output, run, run_watching};
+pub use run::{Finished, output, run, run_watching};
 pub use stop::{Cancellation, Stopped, check_stop, is_stopping, stop, stop_on_signals};

@@ -24,6 +24,8 @@ pub struct Finished {
     pub stderr: String,
     /// How much of its limit it used.
     pub charged: Duration,
+    /// About how much CPU time.
+    pub busy: Duration,
 }
 
 enum Line {
@@ -88,7 +90,7 @@ pub fn run_watching(
         bail!("{program} was killed from outside, by signal {signal}; is the machine out of memory?");
     }
     let code = status.and_then(|status| status.code());
-    Ok(Finished { code, stdout: stdout.finish(), stderr: stderr.finish(), charged: deadline.charged() })
+    Ok(Finished { code, stdout: stdout.finish(), stderr: stderr.finish(), charged: deadline.charged(), busy: deadline.busy() })
 }
 
 fn lines_of(child: &mut Child) -> Receiver<Line> {

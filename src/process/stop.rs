@@ -44,6 +44,11 @@ pub fn check_stop() -> Result<()> {
 pub struct Cancellation(Arc<AtomicBool>);
 
 impl Cancellation {
+    /// For a thread that is to end with this one.
+    pub fn of_this_thread() -> Self {
+        OWN_CANCELLATION.with_borrow(Self::clone)
+    }
+
     /// From now on, [`check_stop`] on this thread heeds it.
     pub fn bind_to_this_thread(&self) {
         OWN_CANCELLATION.set(self.clone());

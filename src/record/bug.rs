@@ -25,6 +25,9 @@ pub struct BugRecord {
     /// The runner that this bug's patches use, and why where it is not the one asked for.
     pub runner: Runner,
     pub runner_note: Option<String>,
+    /// Why the full rung stays on `plain` under `full = "warm"`, though the other rungs are warm.
+    #[serde(default)]
+    pub full_note: Option<String>,
     /// The `tokens_hash` of the developer's fix; null where no fix is known.
     pub fix_tokens_hash: Option<String>,
     pub environment: Environment,

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ApplyStatus, BugId, Call, PromptSection, ReviewStatus, RoundKey, Rung, RungRecord, Status, TestId};
+use super::{ApplyStatus, BugId, Call, PromptSection, ReviewStatus, RoundKey, Rung, RungRecord, Runner, Status, TestId};
 
 words! {
     /// Who wrote a round's patch.
@@ -73,6 +73,12 @@ pub struct Receipt {
     pub tokens_hash: Option<String>,
     /// The round with the same resulting bytes, whose outcome this one reuses.
     pub duplicate_of: Option<RoundKey>,
+    /// SHA-256 over the classes that the patch changes, line numbers aside. Null unless `warm` compiled it.
+    #[serde(default)]
+    pub bytecode_hash: Option<String>,
+    /// The plausible round with the same `bytecode_hash`, whose relevant and full rungs this one reuses.
+    #[serde(default)]
+    pub same_bytecode_as: Option<RoundKey>,
     pub rungs: Vec<RungRecord>,
     /// Why `plain` stood in for `warm`.
     pub runner_note: Option<String>,
@@ -156,6 +162,8 @@ impl Receipt {
             result_hash: None,
             tokens_hash: None,
             duplicate_of: None,
+            bytecode_hash: None,
+            same_bytecode_as: None,
             rungs: Vec::new(),
             runner_note: None,
             environment_failures: Vec::new(),
@@ -197,6 +205,11 @@ impl Receipt {
     pub fn stopped_at(&self) -> Option<(Rung, Status)> {
         let mut rungs = Rung::ALL.into_iter().map(|rung| (rung, self.status(rung)));
         rungs.find(|(_, status)| matches!(status, Status::Fail | Status::Timeout))
+    }
+
+    /// Whether it is plausible by the warm runner's word, and not by that of the project's own suite.
+    pub fn is_plausible_on_warm(&self) -> bool {
+        self.plausible && self.rungs.last().is_some_and(|full| full.runner == Runner::Warm)
     }
 
     /// The outcome in a few words: `plausible`, `trigger fail`, `forbidden`.

@@ -15,12 +15,17 @@ pub struct Observed {
     models: BTreeMap<String, BTreeSet<String>>,
     fault_locations: BTreeSet<String>,
     defects4j: BTreeSet<String>,
+    /// How many plausible patches there are, and how many of them by the warm runner's word.
+    plausible: usize,
+    plausible_on_warm: usize,
 }
 
 impl Observed {
     pub fn of(study: &Study, bug: &BugRow, receipts: &BugReceipts) -> Self {
         let mut observed = Self::default();
         observed.defects4j.extend(receipts.all().filter_map(|(_, receipt)| receipt.versions.defects4j.clone()));
+        observed.plausible = receipts.all().filter(|(_, receipt)| receipt.plausible).count();
+        observed.plausible_on_warm = receipts.all().filter(|(_, receipt)| receipt.is_plausible_on_warm()).count();
         for (at, arm) in study.model_arms() {
             for receipt in bug.entries[at].iter().flat_map(|entry| receipts.counted_for(entry)) {
                 observed.models.entry(model_of(receipt)).or_default().insert(arm.name.clone());
@@ -36,6 +41,8 @@ impl Observed {
         }
         self.fault_locations.extend(other.fault_locations);
         self.defects4j.extend(other.defects4j);
+        self.plausible += other.plausible;
+        self.plausible_on_warm += other.plausible_on_warm;
     }
 }
 
@@ -43,6 +50,8 @@ pub struct Setting {
     model: String,
     fault_location: String,
     defects4j: String,
+    /// Only where some full rung was not the project's own suite.
+    full_rung: Option<String>,
 }
 
 impl Setting {
@@ -57,17 +66,24 @@ impl Setting {
             model: listed(&observed.models.iter().map(with_arms).collect(), "none called"),
             fault_location: listed(&observed.fault_locations, "n/a"),
             defects4j: listed(&observed.defects4j, if is_local { "not used (a local project)" } else { "unknown" }),
+            full_rung: (observed.plausible_on_warm > 0).then(|| {
+                let Observed { plausible, plausible_on_warm, .. } = observed;
+                format!("warm, on the affected test classes, for {plausible_on_warm} of {plausible} plausible patches")
+            }),
         }
     }
 
     /// As JSON and CSV name them.
-    pub fn fields(&self) -> [(&'static str, &str); 3] {
-        [("model", &self.model), ("fault_location", &self.fault_location), ("defects4j", &self.defects4j)]
+    pub fn fields(&self) -> Vec<(&'static str, &str)> {
+        let always = [("model", &self.model), ("fault_location", &self.fault_location), ("defects4j", &self.defects4j)];
+        let full_rung = self.full_rung.as_ref().map(|how| ("full_rung", how));
+        always.into_iter().chain(full_rung).map(|(name, value)| (name, value.as_str())).collect()
     }
 
     pub fn sentence(&self) -> String {
-        let Self { model, fault_location, defects4j } = self;
-        one_line(&format!("Model: {model}; fault_location: {fault_location}; Defects4J: {defects4j}."))
+        let Self { model, fault_location, defects4j, full_rung } = self;
+        let full_rung = full_rung.as_ref().map(|how| format!("; full rung: {how}")).unwrap_or_default();
+        one_line(&format!("Model: {model}; fault_location: {fault_location}; Defects4J: {defects4j}{full_rung}."))
     }
 }
 

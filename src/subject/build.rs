@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::jvm::{Jvm, Layout, Target, TestRun, Toolchain};
+use crate::jvm::{Jvm, Layout, Recording, Target, TestRun, Toolchain};
 use crate::record::{Status, TestId};
 
 pub trait Build: Send + Sync {
@@ -15,6 +15,9 @@ pub trait Build: Send + Sync {
 
     /// Compiles the main sources in `tree`, then the tests.
     fn compile(&self, tools: &Toolchain, tree: &Path, limit: Duration) -> Result<Built>;
+
+    /// Whether `compile` and `test` both compile just the sources that have no class file yet.
+    fn is_incremental(&self) -> bool;
 
     /// Tests what was compiled in `tree`, in a new JVM. `progress` hears how many tests have run.
     fn test(
@@ -33,10 +36,13 @@ pub trait Build: Send + Sync {
 pub struct Project {
     pub main_dirs: Vec<String>,
     pub test_dirs: Vec<String>,
+    /// In the order in which the suite runs them.
     pub test_classes: Vec<String>,
     pub layout: Layout,
     /// Why the warm runner cannot repeat the build, if it cannot.
     pub warm_obstacle: Option<String>,
+    /// The build does not report its calls of javac, so that `layout` is made from what it left.
+    pub is_layout_inferred: bool,
     /// How long the build from nothing took.
     pub build_ms: u64,
 }
@@ -54,12 +60,19 @@ pub struct Unbuildable {
     pub log: String,
 }
 
+/// A test command had to compile first, and could not.
+#[derive(Debug, thiserror::Error)]
+#[error("the project's own build failed before any test")]
+pub struct NotBuilt;
+
 /// The tests of one run. `skipped` serves bugs with no known fix, whose triggers are left out of the controls.
 #[derive(Clone, Copy, Debug)]
 pub enum Selection<'a> {
     Methods(&'a Target),
     Relevant { classes: &'a [String], skipped: &'a [TestId] },
     All { skipped: &'a [TestId] },
+    /// Only patchdeck's own JVMs can watch what each class does.
+    Watched { classes: &'a [String], skipped: &'a [TestId], recording: Recording },
 }
 
 impl Selection<'_> {
@@ -76,6 +89,9 @@ impl Selection<'_> {
             Self::Methods(target) => jvm.test(std::slice::from_ref(target), &[], limit, progress),
             Self::Relevant { classes, skipped } => jvm.test(&whole(classes), skipped, limit, progress),
             Self::All { skipped } => jvm.test(&whole(&project.test_classes), skipped, limit, progress),
+            Self::Watched { classes, skipped, recording } => {
+                jvm.test_watching(classes, skipped, recording, limit, progress)
+            }
         }
     }
 }

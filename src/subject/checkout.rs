@@ -3,10 +3,10 @@
 //! `pristine` is the buggy version as checked out, and `built` the same after its build. Neither changes, so any
 //! number of runs share them. Workspaces are copies of them.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
+use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -27,7 +27,7 @@ use crate::store::{self, Lock};
 use crate::{process, text};
 
 /// Raise it whenever a checkout's folders, or the results beside them, come to hold something else.
-const CACHE_VERSION: u32 = 2;
+const CACHE_VERSION: u32 = 3;
 
 const PRISTINE: &str = "pristine";
 const BUILT: &str = "built";
@@ -193,7 +193,11 @@ impl Stored {
             fs::remove_dir_all(dir).with_context(|| format!("cannot remove {}", dir.display()))?;
         }
         fs::create_dir_all(dir)?;
-        let created = Self::fill(subject, bug, dir, vault);
+        let created = thread::scope(|scope| {
+            // They are soon needed. Should this fail, so will their first use, which says why.
+            scope.spawn(|| subject.tools.classes());
+            Self::fill(subject, bug, dir, vault)
+        });
         if created.is_err() {
             // What is there may still have its history.
             let _ = fs::remove_dir_all(dir);

@@ -5,14 +5,18 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use crate::config::UsageError;
-use crate::jvm::{Toolchain, Tuning};
-use crate::{process, store};
+use crate::jvm::Toolchain;
+use crate::process::{self, Finished};
+use crate::store;
 
 const PROGRAM: &str = "framework/bin/defects4j";
+/// A file at the top of each checkout.
+pub const PROPERTIES: &str = "defects4j.build.properties";
 
 /// In debug mode Defects4J asks svn for its version, and dies where there is none. Only Chart
 /// needs the real one, which comes earlier on PATH.
@@ -55,7 +59,7 @@ impl Defects4j {
     }
 
     /// For a command that builds or tests in `tree`. Debug mode shows Ant's output, which alone tells how it ended.
-    pub fn debug_command(&self, tools: &Toolchain, tree: &Path, tuning: Tuning) -> Result<Command> {
+    pub fn debug_command(&self, tools: &Toolchain, tree: &Path) -> Result<Command> {
         let bin = tools.cache.tools().join("bin");
         let svn = bin.join("svn");
         if !svn.exists() {
@@ -63,27 +67,48 @@ impl Defects4j {
         }
         fs::set_permissions(&svn, Permissions::from_mode(0o755))?;
 
-        let mut variables = self.variables(tools, tree, tuning);
+        let mut variables = self.variables(tools, tree);
         variables.push(("D4J_DEBUG", "1".to_owned()));
         variables.push(("PATH", format!("{}:{}", tools.search_path(), bin.display())));
         Ok(tools.command(&self.home.join(PROGRAM), tree, &variables))
     }
 
-    /// The lines of `defects4j export`.
-    pub fn export(&self, tools: &Toolchain, tree: &Path, property: &str) -> Result<Vec<String>> {
-        let mut command = tools.command(&self.home.join(PROGRAM), tree, &self.variables(tools, tree, Tuning::Brief));
-        command.args(["export", "-p", property]);
-        let said = process::output(command, tools.setup_timeout(), &format!("`defects4j export -p {property}`"))?;
-        Ok(said.lines().map(str::trim).filter(|line| !line.is_empty()).map(String::from).collect())
+    pub fn run_build(&self, tools: &Toolchain, tree: &Path, arguments: &[&str], limit: Duration) -> Result<Finished> {
+        let mut command = self.debug_command(tools, tree)?;
+        command.args(arguments);
+        process::run(command, limit)
     }
 
-    fn variables(&self, tools: &Toolchain, tree: &Path, tuning: Tuning) -> Vec<(&'static str, String)> {
+    /// The text of its own build file for the project in `tree`; empty where there is none.
+    pub fn build_file(&self, tree: &Path) -> String {
+        let project = property(tree, "d4j.project.id").unwrap_or_default();
+        fs::read_to_string(self.home.join(format!("framework/projects/{project}/{project}.build.xml"))).unwrap_or_default()
+    }
+
+    /// The lines of `defects4j export`.
+    pub fn export(&self, tools: &Toolchain, tree: &Path, property: &str) -> Result<Vec<String>> {
+        let mut command = tools.command(&self.home.join(PROGRAM), tree, &self.variables(tools, tree));
+        command.args(["export", "-p", property]);
+        let said = process::output(command, tools.setup_timeout(), &format!("`defects4j export -p {property}`"))?;
+        Ok(exported_lines(&said))
+    }
+
+    fn variables(&self, tools: &Toolchain, tree: &Path) -> Vec<(&'static str, String)> {
         let mut options = tools.java_options(tree);
-        if tuning == Tuning::Brief {
-            options.extend(Toolchain::QUICK_START.map(String::from));
-        }
+        options.push(Toolchain::COLLECTOR.into());
         [&self.relocations[..], &[("JAVA_TOOL_OPTIONS", options.join(" "))]].concat()
     }
+}
+
+pub fn exported_lines(said: &str) -> Vec<String> {
+    said.lines().map(str::trim).filter(|line| !line.is_empty()).map(String::from).collect()
+}
+
+/// A value from a checkout's properties.
+pub fn property(tree: &Path, name: &str) -> Result<String> {
+    let properties = fs::read_to_string(tree.join(PROPERTIES))?;
+    let value = properties.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='));
+    Ok(value.with_context(|| format!("the checkout has no {name}"))?.trim().to_owned())
 }
 
 fn home_on_path() -> Option<PathBuf> {

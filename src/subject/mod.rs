@@ -13,7 +13,7 @@ mod sources;
 mod vault;
 
 pub use bug_source::Oracle;
-pub use build::{Built, Selection, Unbuildable};
+pub use build::{Built, NotBuilt, Selection, Unbuildable};
 pub use checkout::{Checkout, OnWait};
 pub use mirror::Mirror;
 pub use open::Subject;

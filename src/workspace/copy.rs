@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::plain::Plain;
 use super::runner::{JvmNeed, Runner};
 use super::warm::Warm;
-use crate::jvm::{End, Jvm, TestRun};
+use crate::jvm::{Changes, End, Jvm, TestRun};
 use crate::patch::Patch;
 use crate::record::{Runner as RunnerKind, Status, TestId};
 use crate::store::Lock;
@@ -63,6 +63,21 @@ impl Workspace {
         self.plain.use_buggy_build();
     }
 
+    /// Has `plain`'s next tests compile the patch themselves, if they can. Returns whether they will.
+    pub fn leave_build_to_tests(&mut self, patch: &Patch) -> Result<bool> {
+        self.plain.leave_build_to_tests(patch)
+    }
+
+    /// Of what `warm` compiled last.
+    pub fn bytecode_hash(&self) -> Option<String> {
+        self.warm.bytecode_hash()
+    }
+
+    /// Likewise, before any test of it has run.
+    pub fn changes(&mut self) -> Result<Changes> {
+        self.warm.changes()
+    }
+
     pub fn test(
         &mut self,
         kind: RunnerKind,
@@ -82,8 +97,9 @@ impl Workspace {
         }
         // A parameter may be a file, and must read the same in every workspace.
         let failed = run.failures.iter_mut().map(|failure| &mut failure.test);
-        for test in run.started.iter_mut().chain(&mut run.skipped).chain(failed).filter(|it| it.as_str().contains('/'))
-        {
+        let by_class = run.classes.iter_mut().flat_map(|class| &mut class.cases);
+        let all = run.started.iter_mut().chain(&mut run.skipped).chain(failed).chain(by_class);
+        for test in all.filter(|test| test.as_str().contains('/')) {
             *test = TestId::new(self.relative(test.as_str()));
         }
         Ok(run)

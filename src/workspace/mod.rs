@@ -3,8 +3,10 @@
 mod copy;
 mod plain;
 mod pool;
+mod programs;
 mod queue;
 mod runner;
+mod stale;
 mod warm;
 
 pub use copy::Workspace;

@@ -1,4 +1,4 @@
-//! The `plain` runner: a build from nothing and a new JVM for everything, by the project's own commands.
+//! The `plain` runner: the project's own commands, and a new JVM for everything.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::runner::{JvmNeed, Runner};
+use super::stale::Stale;
 use crate::jvm::{Died, End, TestRun};
 use crate::patch::Patch;
 use crate::record::Status;
@@ -29,6 +30,29 @@ impl Plain {
     pub fn use_buggy_build(&mut self) {
         self.snapshot = None;
     }
+
+    /// Where there is little to compile, and the test command does that itself, no build need go before it.
+    /// Returns whether that is so, and the tests can run.
+    pub fn leave_build_to_tests(&mut self, patch: &Patch) -> Result<bool> {
+        if Stale::by(patch, &self.checkout) != Stale::OwnClasses {
+            return Ok(false);
+        }
+        self.lay_out(patch, Stale::OwnClasses)?;
+        self.snapshot = Some(self.checkout.built.snapshot(&self.tree)?);
+        Ok(true)
+    }
+
+    /// Makes the tree the patched version, with as much of the buggy version's build as still holds.
+    fn lay_out(&mut self, patch: &Patch, stale: Stale) -> Result<()> {
+        self.is_dirty = true;
+        if stale == Stale::WholeBuild {
+            self.checkout.pristine.restore(&self.tree)?;
+        } else {
+            self.checkout.built.restore(&self.tree)?;
+            stale.remove(&self.tree, patch, &self.checkout)?;
+        }
+        patch.write_to(&self.tree)
+    }
 }
 
 impl Runner for Plain {
@@ -37,13 +61,11 @@ impl Runner for Plain {
     }
 
     fn build(&mut self, patch: &Patch, limit: Duration) -> Result<Built> {
+        self.lay_out(patch, Stale::by(patch, &self.checkout))?;
         let checkout = &self.checkout;
-        self.is_dirty = true;
-        checkout.pristine.restore(&self.tree)?;
-        patch.write_to(&self.tree)?;
         let built = checkout.subject.build().compile(checkout.tools(), &self.tree, limit)?;
         if built.status == Status::Pass {
-            self.snapshot = Some(checkout.pristine.snapshot(&self.tree)?);
+            self.snapshot = Some(checkout.built.snapshot(&self.tree)?);
         }
         Ok(built)
     }
@@ -72,7 +94,7 @@ impl Runner for Plain {
         self.snapshot = None;
         if std::mem::take(&mut self.is_dirty) {
             // Should this fail, so will the next build, which says why.
-            let _ = self.checkout.pristine.restore(&self.tree);
+            let _ = self.checkout.built.restore(&self.tree);
         }
     }
 }

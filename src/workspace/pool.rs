@@ -37,6 +37,13 @@ impl WorkspacePool {
         Ok(Lease { pool: self, bug: bug.clone(), workspace })
     }
 
+    /// For as long as a job leaves its core idle.
+    pub fn add_place(&self) -> ExtraPlace<'_> {
+        self.queue().add_sleeper();
+        self.changed.notify_all();
+        ExtraPlace(self)
+    }
+
     /// Closes the workspaces of a bug that has no more jobs.
     pub fn close_bug(&self, done: &BugId) {
         self.close(|bug, _| bug == done);
@@ -71,6 +78,14 @@ impl WorkspacePool {
 
     fn queue(&self) -> MutexGuard<'_, Queue<Workspace>> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub struct ExtraPlace<'a>(&'a WorkspacePool);
+
+impl Drop for ExtraPlace<'_> {
+    fn drop(&mut self) {
+        self.0.queue().remove_sleeper();
     }
 }
 

@@ -29,6 +29,8 @@ struct Idle<W> {
 
 pub struct Queue<W> {
     capacity: usize,
+    /// One more place for each job that leaves its core idle, up to `capacity` more.
+    sleepers: usize,
     /// The longest idle first.
     idle: Vec<Idle<W>>,
     leased: Vec<BugId>,
@@ -42,6 +44,7 @@ impl<W> Queue<W> {
     pub fn new(capacity: usize) -> Self {
         Self {
             capacity,
+            sleepers: 0,
             idle: Vec::new(),
             leased: Vec::new(),
             waiting: Vec::new(),
@@ -66,7 +69,7 @@ impl<W> Queue<W> {
     pub fn grant(&mut self, ticket: Ticket, now: Instant) -> Option<Grant<W>> {
         let bug = self.waiting.iter().find(|(other, _)| *other == ticket)?.1.clone();
         let (first, _) = self.waiting.iter().find(|(_, other)| *other == bug)?;
-        if *first != ticket {
+        if *first != ticket || self.leased.len() >= self.places() {
             return None;
         }
         let grant = match self.idle.iter().rposition(|idle| idle.bug == bug) {
@@ -91,6 +94,18 @@ impl<W> Queue<W> {
         self.idle.extract_if(.., |idle| is_unwanted(&idle.bug, idle.since)).map(|idle| idle.workspace).collect()
     }
 
+    pub fn add_sleeper(&mut self) {
+        self.sleepers += 1;
+    }
+
+    pub fn remove_sleeper(&mut self) {
+        self.sleepers -= 1;
+    }
+
+    fn places(&self) -> usize {
+        self.capacity + self.sleepers.min(self.capacity)
+    }
+
     fn has_workspace(&self, bug: &BugId) -> bool {
         self.leased.contains(bug) || self.idle.iter().any(|idle| idle.bug == *bug)
     }
@@ -104,7 +119,7 @@ impl<W> Queue<W> {
     }
 
     fn make_room(&mut self) -> Option<Grant<W>> {
-        if self.idle.len() + self.leased.len() < self.capacity {
+        if self.idle.len() + self.leased.len() < self.places() {
             return Some(Grant::Empty);
         }
         let at = self.idle.iter().position(|idle| !self.queued_since.contains_key(&idle.bug))?;
@@ -151,6 +166,24 @@ mod tests {
         assert_eq!(queue.grant(of_a, now), Some(Grant::Reuse("warm A")));
         queue.give_back(&BugId::new("A"), Some("warm A"), now);
         assert_eq!(queue.grant(of_b, now), Some(Grant::Replace("warm A")));
+    }
+
+    #[test]
+    fn a_job_that_sleeps_lets_one_more_in_until_it_wakes() {
+        let now = Instant::now();
+        let mut queue = Queue::new(1);
+        ask(&mut queue, "A", now);
+        queue.add_sleeper();
+        assert_eq!(ask(&mut queue, "B", now).1, Some(Grant::Empty));
+        queue.add_sleeper();
+        let (of_c, at_once) = ask(&mut queue, "C", now);
+        assert_eq!(at_once, None);
+        queue.leave(of_c);
+
+        queue.remove_sleeper();
+        queue.remove_sleeper();
+        queue.give_back(&BugId::new("B"), Some("warm B"), now);
+        assert_eq!(ask(&mut queue, "B", now).1, None);
     }
 
     #[test]

@@ -8,15 +8,18 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use super::programs;
 use super::runner::{JvmNeed, Runner};
-use crate::jvm::{Condition, End, Event, Jvm, Request, Source, TestRun, Tuning};
+use crate::jvm::{Changes, Condition, End, Event, Footprint, Jvm, Recording, Request, TestRun};
 use crate::patch::Patch;
 use crate::process::Capture;
 use crate::record::Status;
-use crate::subject::{Built, Checkout, Selection};
+use crate::subject::{Built, Checkout, Mirror, Selection};
 
 /// After so many runs in a row that spoiled their JVM, the tests themselves are taken to do that.
 const SPOILING_STREAK: u32 = 2;
+/// javac gets no faster after so many.
+const MOST_REHEARSALS: usize = 25;
 
 pub struct Warm {
     checkout: Arc<Checkout>,
@@ -32,10 +35,16 @@ pub struct Warm {
 struct WarmJvm {
     jvm: Jvm,
     has_run_tests: bool,
+    /// What the programs of the build use, if it has any.
+    of_programs: Option<Footprint>,
 }
 
+#[derive(Default)]
 struct Compiled {
     files: Vec<PathBuf>,
+    bytecode_hash: Option<String>,
+    /// The tree, where a program of the build has written other files than for the buggy version.
+    with_new_data: Option<Mirror>,
     /// It adds a call that could leave something in the JDK.
     is_risky: bool,
     has_been_tested: bool,
@@ -72,8 +81,22 @@ impl Warm {
     pub fn lend_jvm(&mut self) -> Result<Jvm> {
         self.settle();
         self.checkout.built.restore(&self.tree)?;
-        self.latest = Some(Compiled { files: Vec::new(), is_risky: false, has_been_tested: true });
-        self.new_jvm(Tuning::Brief)
+        self.latest = Some(Compiled { has_been_tested: true, ..Compiled::default() });
+        self.new_jvm()
+    }
+
+    /// Of the latest patch. Two with the same hash have the same classes, line numbers aside.
+    pub fn bytecode_hash(&self) -> Option<String> {
+        self.latest.as_ref()?.bytecode_hash.clone()
+    }
+
+    /// How the latest patch differs from the buggy version. It must be asked before any test has run.
+    pub fn changes(&mut self) -> Result<Changes> {
+        let latest = self.latest.as_ref().context("nothing is built")?;
+        if latest.is_risky || latest.with_new_data.is_some() || self.checkout.tools().jars.asm.is_err() {
+            return Ok(Changes::Anything);
+        }
+        self.jvm.as_mut().context("the warm JVM is gone")?.jvm.changes(self.checkout.tools().setup_timeout())
     }
 
     /// Waits for the background work.
@@ -83,8 +106,29 @@ impl Warm {
         }
     }
 
-    fn new_jvm(&self, tuning: Tuning) -> Result<Jvm> {
-        Jvm::start(self.checkout.tools(), &self.tree, &self.checkout.facts.project.layout, tuning)
+    fn new_jvm(&self) -> Result<Jvm> {
+        Jvm::start(self.checkout.tools(), &self.tree, &self.checkout.facts.project.layout)
+    }
+
+    /// Runs the programs of the build, if it has any, and the latest patch changes code that they use.
+    fn run_programs(&mut self, limit: Duration) -> Result<End> {
+        let Some(used) = self.jvm.as_ref().and_then(|warm| warm.of_programs.clone()) else { return Ok(End::Finished) };
+        if !self.changes()?.reach(&used) {
+            return Ok(End::Finished);
+        }
+        let checkout = Arc::clone(&self.checkout);
+        let tree = self.tree.clone();
+        let run = |jvm: &mut Jvm| programs::run(jvm, &checkout, &tree, Recording::Off, limit);
+        let (end, _) = match self.fit_jvm(JvmNeed::Unspoiled) {
+            Some(warm) => run(&mut warm.jvm)?,
+            None => run(&mut self.new_jvm()?)?,
+        };
+        if let Some(latest) = &mut self.latest
+            && !programs::have_written_as_before(&checkout, &tree)?
+        {
+            latest.with_new_data = Some(checkout.built.snapshot(&tree)?);
+        }
+        Ok(end)
     }
 
     /// Removes what an earlier run of this patch has left.
@@ -92,6 +136,9 @@ impl Warm {
         let latest = self.latest.as_mut().context("nothing is built")?;
         if !std::mem::replace(&mut latest.has_been_tested, true) {
             return Ok(());
+        }
+        if let Some(tree) = &latest.with_new_data {
+            return tree.restore(&self.tree);
         }
         let layout = &self.checkout.facts.project.layout;
         let outputs = [&layout.main, &layout.test].map(|call| self.tree.join(&call.output));
@@ -130,16 +177,17 @@ impl Runner for Warm {
         let readying = self.readying.take().context("the warm JVM was not made ready")?;
         let warm = self.jvm.insert(readying.join().map_err(|_| anyhow!("starting the warm JVM panicked"))??);
         let files = patch.changes.iter().map(|change| self.tree.join(&change.path)).collect();
-        let latest = self.latest.insert(Compiled { files, is_risky: false, has_been_tested: false });
+        let latest = self.latest.insert(Compiled { files, ..Compiled::default() });
         patch.write_to(&self.tree)?;
 
-        let changed: Vec<Source> = patch.changes.iter().map(|change| source(&self.checkout, &change.path)).collect();
+        let changed: Vec<&str> = patch.changes.iter().map(|change| change.path.as_str()).collect();
         let mut log = Capture::default();
         let mut has_passed = false;
         let end = warm.jvm.request(&Request::Compile { changed: &changed }, limit, &mut |event| match event {
             Event::Log { text } if !text.is_empty() => log.push(text.trim_end()),
-            Event::Compiled { passed, risky } => {
+            Event::Compiled { passed, risky, bytecode_hash } => {
                 has_passed = passed;
+                latest.bytecode_hash = passed.then_some(bytecode_hash);
                 latest.is_risky = risky;
             }
             _ => {}
@@ -148,6 +196,7 @@ impl Runner for Warm {
         let log = log.finish();
         // javac reports its own crashes, such as a full heap, as a failed compilation.
         ensure!(end != End::Finished || has_passed || log.contains(": error: "), "javac failed without an error");
+        let end = if has_passed && end == End::Finished { self.run_programs(limit)? } else { end };
         let status = match end {
             End::TimedOut => Status::Timeout,
             _ if has_passed => Status::Pass,
@@ -178,8 +227,7 @@ impl Runner for Warm {
             self.clean_tree()?;
         }
 
-        let is_brief = matches!(selection, Selection::Methods(_));
-        let mut jvm = self.new_jvm(if is_brief { Tuning::Brief } else { Tuning::Lasting })?;
+        let mut jvm = self.new_jvm()?;
         let run = selection.run_in(&mut jvm, project, limit, progress)?;
         if need != JvmNeed::New {
             self.note_condition(jvm.condition());
@@ -207,14 +255,16 @@ impl Drop for Warm {
 impl WarmJvm {
     fn start(checkout: &Checkout, tree: &Path) -> Result<Self> {
         let layout = &checkout.facts.project.layout;
-        let mut jvm = Jvm::start(checkout.tools(), tree, layout, Tuning::Lasting)?;
-        if let Some(path) = source_to_rehearse(checkout) {
-            // A small project compiles quickly enough without much practice.
-            let times = (layout.main.files.len() * 5).saturating_sub(40).clamp(2, 100);
-            let rehearse = Request::Rehearse { source: &source(checkout, &path), times };
-            jvm.request(&rehearse, checkout.tools().setup_timeout(), &mut |_| ())?;
-        }
-        Ok(Self { jvm, has_run_tests: false })
+        let mut jvm = Jvm::start(checkout.tools(), tree, layout)?;
+        let source = source_to_rehearse(checkout);
+        // A small project compiles quickly enough without much practice.
+        let rehearsals = layout.main.files.len().min(MOST_REHEARSALS);
+        let ready = Request::Ready { source: &source.unwrap_or_default(), rehearsals };
+        jvm.request(&ready, checkout.tools().setup_timeout(), &mut |_| ())?;
+
+        let has_programs = !layout.programs.is_empty();
+        let of_programs = has_programs.then(|| programs::learn(&mut jvm, checkout, tree)).transpose()?;
+        Ok(Self { jvm, has_run_tests: false, of_programs })
     }
 }
 
@@ -228,8 +278,4 @@ fn source_to_rehearse(checkout: &Checkout) -> Option<String> {
         files.sort_by_cached_key(|file| checkout.pristine.source().join(file).metadata().map_or(0, |it| it.len()));
         files.get(files.len() * 9 / 10).cloned()
     })
-}
-
-fn source(checkout: &Checkout, path: &str) -> Source {
-    Source { path: path.to_owned(), package_folder: checkout.facts.package_folder(path).unwrap_or_default() }
 }

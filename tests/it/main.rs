@@ -11,6 +11,7 @@ mod import;
 mod imports;
 mod ladder;
 mod layers;
+mod less_work;
 mod machine;
 mod outcomes;
 mod real_model;

@@ -33,6 +33,8 @@ pub fn in_full(folder: &Folder, reviews: &Reviews, receipt: &Receipt) -> Result<
     writeln!(out, "origin {}{model}, fault_location {}", receipt.origin, receipt.fault_location)?;
     if let Some(first) = &receipt.duplicate_of {
         writeln!(out, "the same patch as {first}, whose outcome it reuses")?;
+    } else if let Some(first) = &receipt.same_bytecode_as {
+        writeln!(out, "the same bytecode as {first}, whose relevant and full rungs it reuses")?;
     }
 
     out += &section("Ladder", receipt.rungs.iter().map(rung_line).chain(receipt.runner_note.clone()));

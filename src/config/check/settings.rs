@@ -10,6 +10,7 @@ use crate::config::model::Provider;
 use crate::config::settings::Settings;
 use crate::config::subject::{SubjectKind, SubjectSettings};
 use crate::config::validation::ValidationSettings;
+use crate::record::Runner;
 use crate::record::MANUAL_ARM;
 use crate::text::{clip, closest};
 
@@ -80,6 +81,8 @@ fn further_models(check: &mut Check, settings: &Settings) {
 }
 
 fn validation(check: &mut Check, validation: &ValidationSettings) {
+    let is_possible = validation.full == Runner::Plain || validation.runner == Runner::Warm;
+    check.require(is_possible, "full", "`full = \"warm\"` needs `runner = \"warm\"`. Remove one of the two");
     check.range("timeout_factor", Some(validation.timeout_factor), 1.0..=1000.0);
     check.range("min_timeout", Some(validation.min_timeout), SECONDS);
     check.range("setup_timeout", Some(validation.setup_timeout), SECONDS);

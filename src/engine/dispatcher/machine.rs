@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
-use super::messages::{Action, Capacity, Ending, Event, JobId, Next, Opening, Reason, Switch};
+use super::messages::{Action, Capacity, Ending, Event, JobId, Next, Opening, Phase, Reason, Switch};
 use crate::engine::job::{Job, Task};
 use crate::record::{BugId, TrialKey};
 
@@ -28,7 +28,7 @@ struct OpenBug {
 
 struct Running {
     job: Job,
-    is_solved: bool,
+    phase: Phase,
     is_cancelled: bool,
 }
 
@@ -115,8 +115,8 @@ impl Dispatcher {
                 }
             }
             Event::Opened(bug, opening) => self.opened(&bug, opening),
-            Event::Solved(id) => {
-                self.running.entry(id).and_modify(|running| running.is_solved = true);
+            Event::Entered(id, phase) => {
+                self.running.entry(id).and_modify(|running| running.phase = phase);
             }
             Event::Ended(id, next) => self.ended(id, next),
         }
@@ -218,7 +218,7 @@ impl Dispatcher {
     fn start(&mut self, job: Job) {
         self.started += 1;
         let id = JobId(self.started);
-        self.running.insert(id, Running { job: job.clone(), is_solved: false, is_cancelled: false });
+        self.running.insert(id, Running { job: job.clone(), phase: Phase::Solving, is_cancelled: false });
         self.actions.push(Action::Start(id, job));
     }
 
@@ -291,7 +291,7 @@ impl Dispatcher {
     }
 
     fn has_room(&self, lane: usize) -> bool {
-        self.running.values().filter(|it| it.job.lane == lane && !it.is_solved).count() < self.capacity.lanes[lane]
+        self.running.values().filter(|it| it.job.lane == lane && it.phase == Phase::Solving).count() < self.capacity.lanes[lane]
     }
 
     fn running_of(&self, trial: &TrialKey) -> Option<&Running> {
@@ -300,7 +300,7 @@ impl Dispatcher {
 
     /// How many jobs have a workspace, or wait for one.
     fn judging(&self) -> usize {
-        self.running.values().filter(|running| running.is_solved).count()
+        self.running.values().filter(|running| running.phase == Phase::Judging).count()
     }
 
     fn opening(&self) -> usize {

@@ -26,9 +26,19 @@ pub enum Event {
     /// The user asks to break off the trial's round.
     Cancel(TrialKey),
     Opened(BugId, Opening),
-    /// The job has its patch, and waits for its solver no more.
-    Solved(JobId),
+    Entered(JobId, Phase),
     Ended(JobId, Next),
+}
+
+/// Which of the scarce things a job needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// A place in its lane. Every job begins here.
+    Solving,
+    /// A workspace and its core.
+    Judging,
+    /// Neither: it waits for a twin's outcome, or for a suite that sleeps.
+    Idle,
 }
 
 #[derive(Clone, Debug, PartialEq)]

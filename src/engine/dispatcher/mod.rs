@@ -7,4 +7,4 @@ mod messages;
 mod tests;
 
 pub use machine::Dispatcher;
-pub use messages::{Action, Capacity, Ending, Event, JobId, Next, Opening, Reason, Switch};
+pub use messages::{Action, Capacity, Ending, Event, JobId, Next, Opening, Phase, Reason, Switch};

@@ -163,7 +163,7 @@ impl World {
         let trial = job.trial().unwrap().clone();
         if !matches!(job.task, Task::Retry(_)) {
             self.judging.insert(id, job);
-            return self.tell(vec![Event::Solved(id)]);
+            return self.tell(vec![Event::Entered(id, Phase::Judging)]);
         }
         if matches!(self.trials[&trial], (ROUNDS, _) | (_, true)) {
             self.trials.insert(trial.clone(), (0, false));

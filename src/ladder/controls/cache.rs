@@ -2,15 +2,17 @@
 //! may have been fixed since.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
+use std::thread;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
-use super::compare::{self, Controls};
+use super::on_plain::{self, Controls, Lead};
+use super::on_warm::{self, WarmRuns};
 use super::patches::ControlBench;
-use crate::ladder::expectations::WarmUse;
-use crate::ladder::outcome::Observer;
-use crate::process::Stopped;
+use crate::config::ValidationSettings;
+use crate::ladder::outcome::LadderEvent;
+use crate::process::{Cancellation, Stopped};
 use crate::record::Runner;
 use crate::subject::{Checkout, OnWait, Oracle};
 use crate::workspace::Workspace;
@@ -22,18 +24,22 @@ pub enum Freshness {
     Fresh,
 }
 
+/// The two runners' controls run side by side, so this hears which one an event is of.
+pub type ControlObserver<'a> = &'a (dyn Fn(Runner, LadderEvent) + Sync);
+
+const PLAIN: &str = "plain";
+
 impl Controls {
     pub fn run(
         workspace: &mut Workspace,
         oracle: &Oracle,
         freshness: Freshness,
-        observe: Observer,
+        observe: ControlObserver,
         on_wait: OnWait,
     ) -> Result<Self> {
         let checkout = Arc::clone(&workspace.checkout);
-        let wanted = checkout.tools().validation.runner;
-        let load =
-            |runner| checkout.vault.read::<Self>(&path(&checkout, runner)).filter(|_| freshness == Freshness::Cached);
+        let wanted = kind(&checkout.tools().validation);
+        let load = |kind| checkout.vault.read::<Self>(&path(&checkout, kind)).filter(|_| freshness == Freshness::Cached);
         if let Some(known) = load(wanted) {
             return Ok(known);
         }
@@ -42,30 +48,74 @@ impl Controls {
             return Ok(known);
         }
 
-        let mut bench = ControlBench { workspace, oracle, observe };
-        if wanted == Runner::Warm && compare::warm_obstacle(&bench).is_none() {
-            bench.workspace.warm_up();
+        let on_plain = |workspace: &mut Workspace, tell: &mut dyn FnMut(Lead)| -> Result<Self> {
+            if let Some(known) = load(PLAIN) {
+                known.expectations.iter().for_each(|expectations| tell(Lead::of(expectations)));
+                return Ok(known);
+            }
+            let observe = &mut |event: LadderEvent| observe(Runner::Plain, event);
+            on_plain::run(&mut ControlBench { workspace, oracle, observe }, tell)?.keep(&checkout, PLAIN)
+        };
+        if wanted == PLAIN {
+            return on_plain(workspace, &mut drop);
         }
-        let plain = load(Runner::Plain).map_or_else(|| compare::on_plain(&mut bench), Ok)?;
-        let Ok(expectations) = &plain.expectations else { return Ok(plain) };
-        checkout.vault.write(&path(&checkout, Runner::Plain), &plain)?;
-        if wanted == Runner::Plain {
-            return Ok(plain);
+        if let Some(obstacle) = on_warm::obstacle(workspace, oracle) {
+            return on_warm::refuse(on_plain(workspace, &mut drop)?, obstacle).keep(&checkout, wanted);
         }
 
-        match compare::on_warm(&mut bench, &plain.runs, expectations) {
-            Ok(both) => checkout.vault.write(&path(&checkout, Runner::Warm), &both).map(|()| both),
-            Err(error) if error.is::<Stopped>() => Err(error),
-            Err(error) => {
+        let on_spare = |tell: &mut dyn FnMut(Lead)| on_plain(&mut Workspace::new(Arc::clone(&checkout))?, tell);
+        match beside_warm(on_spare, workspace, oracle, observe)? {
+            (plain, None) => Ok(plain),
+            (plain, Some(Ok(warm))) => on_warm::compare(plain, warm, &checkout).keep(&checkout, wanted),
+            (_, Some(Err(error))) if error.is::<Stopped>() => Err(error),
+            (plain, Some(Err(error))) => {
                 checkout.check_intact()?;
-                let reason = bench.workspace.relative(&format!("the warm runner failed in the controls: {error:#}"));
-                Ok(compare::with_warm(plain.runs.clone(), expectations, WarmUse::Refused(reason)))
+                let reason = workspace.relative(&format!("the warm runner failed in the controls: {error:#}"));
+                Ok(on_warm::refuse(plain, reason))
             }
         }
+    }
+
+    fn keep(self, checkout: &Checkout, kind: &str) -> Result<Self> {
+        if self.expectations.is_ok() {
+            checkout.vault.write(&path(checkout, kind), &self)?;
+        }
+        Ok(self)
+    }
+}
+
+/// The warm controls begin once those on `plain` have given their lead, which they do before the whole suite.
+fn beside_warm(
+    on_plain: impl FnOnce(&mut dyn FnMut(Lead)) -> Result<Controls>,
+    workspace: &mut Workspace,
+    oracle: &Oracle,
+    observe: ControlObserver,
+) -> Result<(Controls, Option<Result<WarmRuns>>)> {
+    workspace.warm_up();
+    let cancellation = Cancellation::of_this_thread();
+    thread::scope(|scope| {
+        let (sender, leads) = mpsc::channel();
+        let warm = scope.spawn(move || {
+            cancellation.bind_to_this_thread();
+            let observe = &mut |event: LadderEvent| observe(Runner::Warm, event);
+            leads.recv().ok().map(|lead| on_warm::run(&mut ControlBench { workspace, oracle, observe }, &lead))
+        });
+        let plain = on_plain(&mut move |lead| drop(sender.send(lead)));
+        let warm = warm.join().map_err(|_| anyhow!("the warm controls panicked"))?;
+        Ok((plain?, warm))
+    })
+}
+
+/// Which controls the settings ask for.
+fn kind(settings: &ValidationSettings) -> &'static str {
+    match (settings.runner, settings.full) {
+        (Runner::Plain, _) => PLAIN,
+        (Runner::Warm, Runner::Plain) => "warm",
+        (Runner::Warm, Runner::Warm) => "full-warm",
     }
 }
 
 /// The controls tell which tests are relevant and which file was fixed, so they are sealed as the oracle is.
-fn path(checkout: &Checkout, runner: Runner) -> PathBuf {
-    checkout.results_dir().join(format!("controls-{runner}.sealed"))
+fn path(checkout: &Checkout, kind: &str) -> PathBuf {
+    checkout.results_dir().join(format!("controls-{kind}.sealed"))
 }

@@ -1,9 +1,11 @@
 //! The controls: patches whose outcome is known, run before any model is asked.
 
 mod cache;
-mod compare;
+mod on_plain;
+mod on_warm;
 mod patches;
+mod reference;
 
 pub use cache::Freshness;
-pub use compare::Controls;
+pub use on_plain::Controls;
 pub use patches::{ControlRun, broken_patch};

@@ -1,11 +1,11 @@
-//! The three controls, each on one runner.
+//! The empty and the broken control, on one runner.
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::jvm::{End, Target, TestRun};
 use crate::ladder::climb::{Climb, TestRung};
-use crate::ladder::expected::{Expected, has_worded_cases};
+use crate::ladder::expected::Expected;
 use crate::ladder::outcome::{LadderEvent, Observer, Outcome};
 use crate::ladder::timeouts::RungTimes;
 use crate::patch::{FileChange, Patch};
@@ -29,16 +29,14 @@ pub struct Empty {
     pub passing_trigger: Option<TestId>,
 }
 
-/// The way of the version that the others are measured by: the fixed one or, where no fix is known, the buggy one
-/// without its triggers.
-pub struct Reference {
-    pub outcome: Outcome,
-    /// What each rung showed, if it was climbed and passed.
-    pub trigger: Option<Learnt>,
-    pub relevant: Option<Learnt>,
-    pub full: Option<Learnt>,
+impl Empty {
+    /// `on_fix` is what the developer's fix showed, if one is known.
+    pub fn expected_of_triggers(&self, on_fix: Option<Learnt>, triggers: &[TestId]) -> Expected {
+        on_fix.map_or_else(|| Expected::all_cases_of(triggers, &self.run), |learnt| learnt.expected)
+    }
 }
 
+/// What a rung showed that was climbed and passed.
 pub struct Learnt {
     pub expected: Expected,
     pub run: TestRun,
@@ -51,36 +49,9 @@ pub struct ControlBench<'a> {
 }
 
 impl ControlBench<'_> {
-    /// The full rung is climbed on `plain` only.
-    pub fn reference(&mut self, runner: Runner, classes: &[String], timeouts: RungTimes) -> Result<Reference> {
-        let triggers = self.workspace.checkout.facts.triggers.clone();
-        let targets = Target::group(&triggers);
-        let fix = self.oracle.fix.as_ref();
-        let skipped = if fix.is_some() { &[][..] } else { &triggers };
-        let must_pass = Expected::learning(if fix.is_some() { &triggers } else { &[] }, 1);
-        let may_not_fail = Expected::learning(&triggers, 0);
-
-        (self.observe)(LadderEvent::Control(if fix.is_some() { ControlKind::Fix } else { ControlKind::Empty }));
-        let unchanged = Patch::default();
-        let mut climb = Climb::new(self.workspace, fix.unwrap_or(&unchanged), runner, timeouts, self.observe);
-        let mut is_climbing = compile(&mut climb, runner, fix)?;
-        let mut next = |rung, selections, expected| -> Result<Option<Learnt>> {
-            let rung = TestRung { rung, selections, expected, is_evident: &|_| false };
-            let learnt = if is_climbing { learn(&mut climb, &rung)? } else { None };
-            is_climbing = learnt.is_some();
-            Ok(learnt)
-        };
-
-        let trigger = match fix {
-            Some(_) => next(Rung::Trigger, targets.iter().map(Selection::Methods).collect(), &must_pass)?,
-            None => None,
-        };
-        let relevant = next(Rung::Relevant, vec![Selection::Relevant { classes, skipped }], &may_not_fail)?;
-        let full = match runner {
-            Runner::Plain => next(Rung::Full, vec![Selection::All { skipped }], &must_pass)?,
-            Runner::Warm => None,
-        };
-        Ok(Reference { outcome: climb.finish(), trigger, relevant, full })
+    /// None where no fix is known.
+    pub fn fix_control(&self, runner: Runner, outcome: Outcome, as_expected: bool) -> Option<ControlRun> {
+        self.oracle.fix.is_some().then_some(ControlRun { kind: ControlKind::Fix, runner, outcome, as_expected })
     }
 
     pub fn empty(&mut self, runner: Runner, timeouts: RungTimes) -> Result<Empty> {
@@ -91,8 +62,8 @@ impl ControlBench<'_> {
         (self.observe)(LadderEvent::Control(ControlKind::Empty));
         let unchanged = Patch::default();
         let mut climb = Climb::new(self.workspace, &unchanged, runner, timeouts, self.observe);
-        let run = match compile(&mut climb, runner, None)? {
-            true => climb.test(&failing_rung(&targets, &expected))?.run,
+        let run = match compile(&mut climb)? {
+            true => climb.test(&failing_rung(runner, &targets, &expected))?.run,
             false => TestRun::default(),
         };
 
@@ -102,7 +73,7 @@ impl ControlBench<'_> {
             let is_hidden =
                 run.end != End::Finished && !run.started.iter().any(|it| it.without_parameters() == *trigger);
             let alone = Target::group(std::slice::from_ref(trigger));
-            if !is_hidden || !has_failed(&climb.run(&failing_rung(&alone, &expected), JvmNeed::New)?, trigger) {
+            if !is_hidden || !has_failed(&climb.run(&failing_rung(runner, &alone, &expected), JvmNeed::New)?, trigger) {
                 passing_trigger = Some(trigger.clone());
                 break;
             }
@@ -137,27 +108,18 @@ pub fn broken_patch(checkout: &Checkout, oracle: &Oracle) -> Result<Patch> {
 }
 
 /// With no file changed, `warm` compiles them all, which shows that it can. `plain` did that at checkout.
-fn compile(climb: &mut Climb, runner: Runner, fix: Option<&Patch>) -> Result<bool> {
-    if runner == Runner::Plain && fix.is_none() {
+pub fn compile(climb: &mut Climb) -> Result<bool> {
+    if climb.runner == Runner::Plain && climb.patch.changes.is_empty() {
         climb.compile_as_checked_out();
         return Ok(true);
     }
     climb.compile()
 }
 
-fn learn(climb: &mut Climb, rung: &TestRung) -> Result<Option<Learnt>> {
-    let tested = climb.test(rung)?;
-    if !tested.has_passed {
-        return Ok(None);
-    }
-    let repeat = has_worded_cases(&tested.run).then(|| climb.run(rung, JvmNeed::New)).transpose()?;
-    Ok(Some(Learnt { expected: Expected::learnt(&tested.run, repeat.as_ref()), run: tested.run }))
-}
-
 /// The triggers are meant to fail, so even a hang or an exit is believed at first sight.
-fn failing_rung<'a>(targets: &'a [Target], expected: &'a Expected) -> TestRung<'a> {
+fn failing_rung<'a>(runner: Runner, targets: &'a [Target], expected: &'a Expected) -> TestRung<'a> {
     let selections = targets.iter().map(Selection::Methods).collect();
-    TestRung { rung: Rung::Trigger, selections, expected, is_evident: &|_| true }
+    TestRung { is_evident: &|_| true, ..TestRung::new(Rung::Trigger, runner, selections, expected) }
 }
 
 /// Whether the run shows that very test failing, hanging or ending the JVM.

@@ -27,6 +27,10 @@ pub fn check(
 
     // A twin that is missing or damaged is a fault of its own.
     let twin = receipt.duplicate_of.as_ref().and_then(|twin| all.get(twin));
+    let same_bytecode = receipt.same_bytecode_as.as_ref().and_then(|twin| all.get(twin));
+    if same_bytecode.is_some_and(|twin| !shares_late_rungs(receipt, twin)) {
+        inspector.fault(&path, "altered: it differs from the round whose bytecode it has");
+    }
     for problem in contradictions(receipt, twin) {
         inspector.fault(&path, format_args!("altered: {problem}"));
     }
@@ -151,6 +155,11 @@ fn contradictions(receipt: &Receipt, twin: Option<&Receipt>) -> Vec<&'static str
         ),
     ];
     rules.into_iter().filter(|(holds, _)| !holds).map(|(_, problem)| problem).collect()
+}
+
+fn shares_late_rungs(receipt: &Receipt, twin: &Receipt) -> bool {
+    let late = |receipt: &Receipt| receipt.rungs.iter().filter(|it| it.rung > Rung::Trigger).cloned().collect::<Vec<_>>();
+    twin.bytecode_hash == receipt.bytecode_hash && twin.fingerprint == receipt.fingerprint && late(twin) == late(receipt)
 }
 
 fn stops_at_first_failure(receipt: &Receipt) -> bool {

@@ -57,7 +57,7 @@ pub fn json(report: &Report, tables: &[&Table]) -> Result<String> {
 
 /// What holds for every table.
 fn common_fields(report: &Report) -> Vec<(&'static str, Value)> {
-    let mut fields = Vec::from(report.setting.fields().map(|(key, value)| (key, json!(value))));
+    let mut fields: Vec<_> = report.setting.fields().into_iter().map(|(key, value)| (key, json!(value))).collect();
     fields.push(("provisional", json!(report.comparison.provisional)));
     fields.extend(report.bug_set.as_ref().map(|words| ("bug_set", json!(words))));
     fields

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 use crate::config::{SubjectSettings, UsageError};
-use crate::jvm::{Jars, Javac, Jvm, Layout, TestRun, Toolchain, Tuning};
+use crate::jvm::{Jars, Javac, Jvm, Layout, TestRun, Toolchain};
 use crate::record::{Status, TestId};
 use crate::subject::build::{Build, Built, Project, Selection, Unbuildable};
 use crate::subject::mirror::Mirror;
@@ -86,7 +86,7 @@ impl JavacBuild {
             &settings.sources,
         ];
         let jvm_options = [&["-ea".to_owned()], &settings.jvm_options[..]].concat();
-        Ok(Layout { main, test, test_classpath: test_classpath.concat(), jvm_options })
+        Ok(Layout { main, test, test_classpath: test_classpath.concat(), jvm_options, programs: Vec::new() })
     }
 
     fn javac_options(&self) -> Vec<String> {
@@ -133,6 +133,7 @@ impl Build for JavacBuild {
             test_classes,
             layout,
             warm_obstacle: None,
+            is_layout_inferred: false,
             build_ms: began.elapsed().as_millis() as u64,
         })
     }
@@ -140,7 +141,7 @@ impl Build for JavacBuild {
     fn compile(&self, tools: &Toolchain, tree: &Path, limit: Duration) -> Result<Built> {
         let layout = self.layout(tools, tree)?;
         let mut command = tools.command(&tools.jdk.tool("java"), tree, &[]);
-        command.args(tools.java_options(tree)).args(Toolchain::QUICK_START);
+        command.args(tools.java_options(tree)).arg(Toolchain::COLLECTOR);
         command.arg("-cp").arg(tools.classes()?.join("host")).arg("patchdeck.Javac");
         command.arg(write_arguments(tree, &layout.main)?).arg(write_arguments(tree, &layout.test)?);
 
@@ -154,6 +155,10 @@ impl Build for JavacBuild {
         }
     }
 
+    fn is_incremental(&self) -> bool {
+        false
+    }
+
     fn test(
         &self,
         tools: &Toolchain,
@@ -163,7 +168,7 @@ impl Build for JavacBuild {
         limit: Duration,
         progress: &mut dyn FnMut(u32),
     ) -> Result<TestRun> {
-        let mut jvm = Jvm::start(tools, tree, &project.layout, Tuning::Lasting)?;
+        let mut jvm = Jvm::start(tools, tree, &project.layout)?;
         selection.run_in(&mut jvm, project, limit, progress)
     }
 }

@@ -12,10 +12,8 @@ use crate::record::{BugId, TestId};
 use crate::subject::bug_source::{BugSource, Exported, Installation, Oracle};
 use crate::subject::build::Build;
 use crate::subject::builds::Defects4jBuild;
-use crate::subject::defects4j::{Defects4j, explain};
+use crate::subject::defects4j::{Defects4j, PROPERTIES, explain, property};
 use crate::{process, text};
-
-const PROPERTIES: &str = "defects4j.build.properties";
 
 pub struct Defects4jBugs {
     defects4j: Defects4j,
@@ -47,12 +45,23 @@ impl Defects4jBugs {
     }
 
     fn triggers(&self, tools: &Toolchain, tree: &Path) -> Result<Vec<TestId>> {
-        let names = self.defects4j.export(tools, tree, "tests.trigger")?;
+        let names = self.listed(tools, tree, "tests.trigger", property(tree, "d4j.tests.trigger").ok())?;
         for name in &names {
             let is_safe = name.chars().all(|c| c.is_alphanumeric() || "._:".contains(c));
             ensure!(is_safe, "the name of the trigger {name} would not survive Defects4J's shell");
         }
         Ok(names.into_iter().map(TestId::new).collect())
+    }
+
+    fn relevant(&self, tools: &Toolchain, bug: &BugId, tree: &Path) -> Result<Vec<String>> {
+        let path = self.projects_dir().join(format!("{}/relevant_tests/{}", bug.project(), number_of(bug)?));
+        self.listed(tools, tree, "tests.relevant", fs::read_to_string(path).ok())
+    }
+
+    /// What `defects4j export` gives. That starts three JVMs, so the text that it would copy is taken where known.
+    fn listed(&self, tools: &Toolchain, tree: &Path, name: &str, known: Option<String>) -> Result<Vec<String>> {
+        let Some(text) = known else { return self.defects4j.export(tools, tree, name) };
+        Ok(text.split([',', ';', '\n']).map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect())
     }
 }
 
@@ -98,7 +107,7 @@ impl BugSource for Defects4jBugs {
         Toolchain::furnish(tree)?;
 
         let fix = read_fix(tools, tree, &format!("D4J_{}_{number}", bug.project()))?;
-        let relevant = self.defects4j.export(tools, tree, "tests.relevant")?;
+        let relevant = self.relevant(tools, bug, tree)?;
         let triggers = self.triggers(tools, tree)?;
         hide_modified_classes(tree)?;
         Ok(Exported { triggers, report_url: self.report_url(bug), oracle: Oracle { fix: Some(fix), relevant } })

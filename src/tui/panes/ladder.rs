@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::excused;
 use super::timeline::timeline;
 use crate::board::Bug;
-use crate::record::{Activity, Rung, RungRecord, Runner, Stage, Status};
+use crate::record::{Receipt, Activity, Rung, RungRecord, Runner, Stage, Status};
 use crate::text;
 use crate::tui::doc::{Doc, Row, progress_bar};
 use crate::tui::load::Detail;
@@ -118,6 +118,14 @@ fn add_remarks(doc: &mut Doc, detail: &Detail) {
     }
     if let Some(first) = receipt.and_then(|receipt| receipt.duplicate_of.as_ref()) {
         doc.text(&format!("The outcome of the same patch in {first}"), Ink::Dim);
+    } else if let Some(first) = receipt.and_then(|receipt| receipt.same_bytecode_as.as_ref()) {
+        doc.text(&format!("The relevant and full rungs are those of the same bytecode in {first}"), Ink::Dim);
+    }
+    if receipt.is_some_and(Receipt::is_plausible_on_warm) {
+        doc.text("The full rung ran warm, on the test classes that the patch can affect.", Ink::Dim);
+    }
+    if let Some(note) = bug.and_then(|bug| bug.full_note.as_ref()) {
+        doc.text(&format!("The full rung stays on {}: {note}", Runner::Plain), Ink::Warn);
     }
 }
 

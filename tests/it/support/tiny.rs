@@ -111,7 +111,7 @@ pub fn bug_of(prompt: &str) -> &'static str {
     BUGS.into_iter().find(|bug| prompt.contains(&method(bug, "return 0;")[4..])).expect(prompt)
 }
 
-/// A reply that gives the bug's method this body. `return 1;` mends it.
+/// A reply that gives the bug's method this body. `return 1;` fixes it.
 pub fn reply(bug: &str, body: &str) -> String {
     format!("```diff\n{}```\n", diff(bug, "return 0;", body))
 }

@@ -7,7 +7,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,31 +19,35 @@ import java.util.stream.Collectors;
  * written over it; this leaves the class files that a clean build would.
  */
 final class Builder {
+    private enum Result { PASSED, FAILED, REACHES_ALL }
+
     private final Project project;
     private final Events events;
     private final Compiler main;
     private final Compiler test;
-    /** The buggy version's classes, by package folder. */
-    private final Map<String, List<ClassFile>> originals = new HashMap<>();
+    private final Originals originals;
     private final Map<String, String> texts = new HashMap<>();
-    /** Read at first need. A patch that changes it has everything compiled, and so never asks. */
-    private Subclasses subclasses;
-    private List<ClassFile> lastPatched = new ArrayList<>();
-    /** The latest patch adds a call that could leave something in the JDK. */
-    private boolean isRisky;
+    private Rebuild latest;
+    private StringWriter log;
     private String rehearsalSource;
     private int rehearsalsLeft;
 
+    /** The working directory must hold no patch yet. */
     Builder(Project project, Events events) throws IOException {
         this.project = project;
         this.events = events;
         main = new Compiler(project.main);
         test = new Compiler(project.test);
+        originals = new Originals(project);
+        latest = new Rebuild(originals);
+    }
+
+    Rebuild latest() {
+        return latest;
     }
 
     /** javac is many times slower until the JIT has seen it work, so idle time goes to practice. */
-    void planRehearsal(String source, String packageFolder, int times) throws IOException {
-        classesIn(packageFolder);
+    void planRehearsal(String source, int times) {
         rehearsalSource = source;
         rehearsalsLeft = main.hasProcessors ? 0 : times;
     }
@@ -63,48 +66,71 @@ final class Builder {
         }
     }
 
-    /** @param changes each changed, new or deleted source, then a tab, then its original's package folder */
-    void compile(List<String> changes) throws IOException {
-        Set<String> changed = new TreeSet<>();
-        List<ClassFile> before = new ArrayList<>();
-        for (String change : changes) {
-            String[] parts = change.split("\t", -1);
-            changed.add(parts[0]);
-            String name = new File(parts[0]).getName();
-            classesIn(parts[1]).stream().filter(old -> old.sourceFile.equals(name)).forEach(before::add);
-        }
-        // The last patch's classes are the originals again, and these are about to change.
-        lastPatched.addAll(before);
-        lastPatched.forEach(type -> TestLoader.forget(type.name));
-        lastPatched = new ArrayList<>(before);
-        for (ClassFile old : before) {
-            Files.deleteIfExists(old.file.toPath());
-        }
-        isRisky = false;
-        StringWriter log = new StringWriter();
-        boolean passed = main.hasProcessors ? compileAll(changed, log) : compileAffected(changed, before, log);
+    /** @param changed each changed, new or deleted source. With none, all are compiled. */
+    void compile(List<String> changed) throws Exception {
+        // The last patch's classes are the originals again.
+        latest.forgetRisks();
+        latest = new Rebuild(originals);
+        boolean isOfKnownClasses = changed.stream().noneMatch(this::hasUnknownClasses);
+        boolean passed = main.hasProcessors || changed.isEmpty() || !isOfKnownClasses
+                ? compileAll(changed) : compileAffected(changed);
+        latest.forgetRisks();
         events.log(log.toString());
-        events.compiled(passed, isRisky);
+        events.compiled(passed, reachesForTheJdk(new Impact(latest.differences()).newCalls), latest.hash());
     }
 
-    private boolean compileAffected(Set<String> changed, List<ClassFile> before, StringWriter log) throws IOException {
+    private boolean hasUnknownClasses(String source) {
+        return originals.of(source).isEmpty() && project.main.files.contains(source);
+    }
+
+    private boolean compileAffected(List<String> changed) throws IOException {
+        Result result = settle(main, project.main.files, new TreeSet<>(changed));
+        if (result == Result.PASSED) {
+            result = settle(test, project.test.files, new TreeSet<>());
+        }
+        return result == Result.REACHES_ALL ? compileAll(changed) : result == Result.PASSED;
+    }
+
+    /** Compiles some sources, and again with those that they affect, until no more are. A constant can reach far. */
+    private Result settle(Compiler compiler, List<String> all, Set<String> sources) throws IOException {
+        while (true) {
+            if (!sources.isEmpty() && !compile(compiler, sources)) {
+                return Result.FAILED;
+            }
+            Impact impact = new Impact(latest.differences());
+            if (impact.reachesAll) {
+                return Result.REACHES_ALL;
+            }
+            if (!sources.addAll(affected(impact, all, sources))) {
+                return Result.PASSED;
+            }
+        }
+    }
+
+    private boolean compileAll(List<String> changed) throws IOException {
+        List<ClassFile> strays = originals.strays();
+        // The others are of sources that the build compiles apart, and that depend on none of these.
+        strays.removeIf(type -> !main.hasProcessors && !type.sourceFile.isEmpty());
+        latest.remove(strays);
+        latest.removeClassesOf(project.test.files);
+
+        Set<String> sources = new TreeSet<>(project.main.files);
+        sources.addAll(changed);
+        return compile(main, sources) && compile(test, project.test.files);
+    }
+
+    private boolean compile(Compiler compiler, Collection<String> sources) throws IOException {
+        if (compiler == main) {
+            log = new StringWriter();
+        }
+        latest.removeClassesOf(sources);
+        List<String> existing = sources.stream().filter(source -> new File(source).isFile()).collect(Collectors.toList());
         List<File> written = new ArrayList<>();
-        if (!main.compile(existing(changed), log, written)) {
-            return false;
+        boolean passed = compiler.compile(existing, log, written);
+        if (passed) {
+            latest.noteWritten(written);
         }
-        List<ClassFile> after = new ArrayList<>();
-        for (File file : written) {
-            after.add(new ClassFile(file));
-        }
-        Impact impact = new Impact(before, after);
-        isRisky = reachesForTheJdk(impact.newCalls);
-        // Without a SourceFile attribute, the originals of the changed files cannot be told.
-        if (impact.reachesAll || before.isEmpty()) {
-            log.getBuffer().setLength(0);
-            return compileAll(changed, log);
-        }
-        return main.compile(affected(impact, project.main.files, changed), log, written)
-                && test.compile(affected(impact, project.test.files, changed), log, written);
+        return passed;
     }
 
     /** A new call is given no benefit of the doubt, nor is one into a class of the project that uses reflection. */
@@ -122,47 +148,23 @@ final class Builder {
         return call.matches("java/lang/reflect/Field\\.set(?!Accessible).*|sun/misc/Unsafe\\.put.*");
     }
 
-    private boolean compileAll(Set<String> changed, StringWriter log) throws IOException {
-        for (File output : new File[] {project.main.output, project.test.output}) {
-            for (File file : ClassFile.under(output)) {
-                Files.delete(file.toPath());
-            }
-        }
-        Set<String> sources = new TreeSet<>(project.main.files);
-        sources.addAll(changed);
-        return main.compile(existing(sources), log, new ArrayList<>())
-                && test.compile(project.test.files, log, new ArrayList<>());
-    }
-
-    private static List<String> existing(Collection<String> sources) {
-        return sources.stream().filter(source -> new File(source).isFile()).collect(Collectors.toList());
-    }
-
-    /** The unchanged sources that spell a new name, or inherit a new method. */
-    private List<String> affected(Impact impact, List<String> sources, Set<String> changed) throws IOException {
+    /** The further sources that spell a name of the impact, or inherit one of its methods. */
+    private List<String> affected(Impact impact, List<String> all, Set<String> compiled) throws IOException {
         List<String> found = new ArrayList<>();
-        if (impact.newNames.isEmpty()) {
+        if (impact.names.isEmpty()) {
             return found;
         }
-        Set<String> heirs = impact.extended.isEmpty() ? Collections.emptySet() : subclasses().sourcesBelow(impact.extended);
-        for (String source : sources) {
-            if (changed.contains(source)) {
-                continue;
-            }
-            String text = text(source);
-            if (impact.newNames.stream().anyMatch(name -> holdsWord(text, name))
-                    || heirs.stream().anyMatch(("/" + source)::endsWith)) {
+        Set<String> heirs = originals.sourcesBelow(impact.extended);
+        for (String source : all) {
+            if (!compiled.contains(source) && (heirs.contains(source) || spellsAny(text(source), impact.names))) {
                 found.add(source);
             }
         }
         return found;
     }
 
-    private Subclasses subclasses() throws IOException {
-        if (subclasses == null) {
-            subclasses = new Subclasses(project.main.output, project.test.output);
-        }
-        return subclasses;
+    private static boolean spellsAny(String text, Set<String> names) {
+        return names.stream().anyMatch(name -> holdsWord(text, name));
     }
 
     private String text(String source) throws IOException {
@@ -184,17 +186,5 @@ final class Builder {
             }
         }
         return false;
-    }
-
-    private List<ClassFile> classesIn(String packageFolder) throws IOException {
-        if (!originals.containsKey(packageFolder)) {
-            List<ClassFile> classes = new ArrayList<>();
-            File[] files = new File(project.main.output, packageFolder).listFiles((dir, name) -> name.endsWith(".class"));
-            for (File file : files == null ? new File[0] : files) {
-                classes.add(new ClassFile(file));
-            }
-            originals.put(packageFolder, classes);
-        }
-        return originals.get(packageFolder);
     }
 }

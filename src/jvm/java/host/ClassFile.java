@@ -1,12 +1,14 @@
 package patchdeck;
 
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -19,7 +21,7 @@ import java.util.stream.Stream;
  * What other source files can know of a class. It is read here rather than by a bytecode library,
  * so that the warm runner needs nothing beyond a JDK and JUnit.
  */
-final class ClassFile {
+public final class ClassFile {
     private static final int SYNTHETIC = 0x1000;
 
     /** A field or a method. */
@@ -31,11 +33,12 @@ final class ClassFile {
     }
 
     final File file;
-    final String name;
+    public final byte[] bytes;
+    public final String name;
     final String superName;
     String sourceFile = "";
     /** Local, anonymous or synthetic: no other file can name it. */
-    boolean isHidden;
+    public boolean isHidden;
     final boolean isInterface;
     /** Modifiers, supertypes and type parameters. */
     final String header;
@@ -46,15 +49,19 @@ final class ClassFile {
 
     private final DataInputStream in;
     private final Object[] pool;
+    /** The bytes that hold line numbers, or lengths which count them. */
+    private final BitSet ofLines = new BitSet();
+    private byte[] withoutLines;
 
     ClassFile(File file) throws IOException {
-        this(file, new ByteArrayInputStream(Files.readAllBytes(file.toPath())));
+        this(file, Files.readAllBytes(file.toPath()));
     }
 
     /** @param file null for a class from a jar */
-    ClassFile(File file, ByteArrayInputStream bytes) throws IOException {
+    ClassFile(File file, byte[] bytes) throws IOException {
         this.file = file;
-        in = new DataInputStream(bytes);
+        this.bytes = bytes;
+        in = new DataInputStream(new ByteArrayInputStream(bytes));
         in.readLong();
         pool = new Object[in.readUnsignedShort()];
         readPool();
@@ -77,6 +84,20 @@ final class ClassFile {
         try (Stream<Path> walk = Files.walk(folder.toPath())) {
             return walk.filter(path -> path.toString().endsWith(".class")).map(Path::toFile).collect(Collectors.toList());
         }
+    }
+
+    /** What is left of the bytes when the line numbers are taken out. */
+    byte[] withoutLines() {
+        if (withoutLines == null) {
+            ByteArrayOutputStream kept = new ByteArrayOutputStream(bytes.length);
+            for (int from = 0; from < bytes.length; ) {
+                int to = ofLines.nextSetBit(from) < 0 ? bytes.length : ofLines.nextSetBit(from);
+                kept.write(bytes, from, to - from);
+                from = ofLines.nextClearBit(to);
+            }
+            withoutLines = kept.toByteArray();
+        }
+        return withoutLines;
     }
 
     private void readPool() throws IOException {
@@ -135,7 +156,16 @@ final class ClassFile {
             String attribute = constant();
             int length = in.readInt();
             int end = in.available() - length;
+            int start = bytes.length - in.available();
             switch (attribute) {
+                case "Code":
+                    ofLines.set(start - Integer.BYTES, start);
+                    skipToAttributesOfCode();
+                    readAttributes(owner);
+                    break;
+                case "LineNumberTable":
+                    ofLines.set(start - Integer.BYTES, start + length);
+                    break;
                 case "ConstantValue":
                     owner.isConstant = true;
                     seen.append(" = ").append(constant());
@@ -168,6 +198,13 @@ final class ClassFile {
             in.skipBytes(in.available() - end);
         }
         return seen.toString();
+    }
+
+    private void skipToAttributesOfCode() throws IOException {
+        // The sizes of the stack and of the locals, the instructions, and the table of handlers.
+        in.skipBytes(4);
+        in.skipBytes(in.readInt());
+        in.skipBytes(in.readUnsignedShort() * 8);
     }
 
     /** An annotation's targets, retention and defaults bear on its users, and are not compared here. */

@@ -47,8 +47,8 @@ public final class Events {
         new Line("log").with("text", text).send();
     }
 
-    void compiled(boolean passed, boolean risky) {
-        new Line("compiled").with("passed", passed).with("risky", risky).send();
+    void compiled(boolean passed, boolean risky, String bytecodeHash) {
+        new Line("compiled").with("passed", passed).with("risky", risky).with("bytecode_hash", bytecodeHash).send();
     }
 
     void started(String name, String test) {
@@ -65,6 +65,20 @@ public final class Events {
 
     void ended() {
         new Line("ended").send();
+    }
+
+    /** @param leftovers as {@link Leftovers#since} gives them; null where they cannot be seen */
+    void classEnded(String name, String leftovers) {
+        new Line("class_ended").with("class", name).with("leftovers", leftovers).send();
+    }
+
+    public void footprint(Collection<Integer> parts) {
+        new Line("footprint").with("parts", parts).send();
+    }
+
+    /** @param parts null where anything may have changed */
+    public void changed(Collection<Integer> parts) {
+        new Line("changed").with("parts", parts).send();
     }
 
     /** @param lines each a line that ran, and the step in which it first did */

@@ -35,16 +35,35 @@ final class Globals {
         Locale.setDefault(Locale.Category.DISPLAY, display);
         Locale.setDefault(Locale.Category.FORMAT, format);
         TimeZone.setDefault(zone);
+        return !hasNewThread() && hooks.equals(hooks()) && loggers.equals(loggers());
+    }
+
+    /** What differs by now, in words that another JVM would choose too. Null where words would not tell it all. */
+    String describeChanges() throws InterruptedException {
+        Globals now = new Globals();
+        // A logger that no one holds may vanish at any time, with its settings.
+        boolean hasNewLogger = !loggers.entrySet().containsAll(now.loggers.entrySet());
+        if (hasNewThread() || hasNewLogger || !hooks.equals(now.hooks)) {
+            return null;
+        }
+        return now.describeDefaults().equals(describeDefaults()) ? "" : now.describeDefaults();
+    }
+
+    private String describeDefaults() {
+        return locale + " " + display + " " + format + " " + zone.getID() + " " + zone.getRawOffset();
+    }
+
+    private boolean hasNewThread() throws InterruptedException {
         for (Thread thread : threads()) {
             if (!threads.contains(thread)) {
                 // JUnit's own timeout threads take a moment to end.
                 thread.join(50);
                 if (thread.isAlive()) {
-                    return false;
+                    return true;
                 }
             }
         }
-        return hooks.equals(hooks()) && loggers.equals(loggers());
+        return false;
     }
 
     /** The threads of the application; the JDK keeps its own in other groups. */

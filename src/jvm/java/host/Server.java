@@ -21,7 +21,9 @@ public final class Server {
     private Project project;
     private Tests tests;
     private Builder builder;
+    private ClassLoader bytecodeTools;
     private Tracer tracer;
+    private Recorder recorder;
     private int patches;
 
     private Server() {}
@@ -66,37 +68,57 @@ public final class Server {
                 project = new Project(fields.subList(1, fields.size()));
                 tests = new Tests(project, events);
                 break;
-            case "rehearse":
-                builder().planRehearsal(fields.get(0), fields.get(1), Integer.parseInt(fields.get(2)));
+            case "ready":
+                builder = new Builder(project, events);
+                builder.planRehearsal(fields.get(0), Integer.parseInt(fields.get(1)));
                 break;
             case "compile":
                 if (++patches % PATCHES_PER_COLLECTION == 0) {
                     System.gc();
                 }
-                builder().compile(Requests.items(fields.get(0)));
+                builder.compile(Requests.items(fields.get(0)));
                 break;
             case "test":
                 tests.run(Requests.items(fields.get(0)), Requests.items(fields.get(1)), null);
+                break;
+            case "suite":
+                tests.runSuite(Requests.items(fields.get(0)), Requests.items(fields.get(1)), recorderIf(fields.get(2)));
+                break;
+            case "program":
+                tests.runProgram(new Program(fields.subList(1, fields.size())), recorderIf(fields.get(0)));
+                break;
+            case "changes":
+                recorder().reportChanges(builder.latest());
                 break;
             default:
                 tracer().handle(command, fields, project, tests, events);
         }
     }
 
-    private Builder builder() throws IOException {
-        if (builder == null) {
-            builder = new Builder(project, events);
-        }
-        return builder;
-    }
-
-    /** The tracer and its bytecode library live in a loader that no test can reach. */
     private Tracer tracer() throws Exception {
         if (tracer == null) {
-            ClassLoader loader = new URLClassLoader(Project.urls(project.tracerPath), Server.class.getClassLoader());
-            tracer = (Tracer) loader.loadClass("patchdeck.trace.AsmTracer").getConstructor().newInstance();
+            tracer = (Tracer) load("AsmTracer").getConstructor().newInstance();
         }
         return tracer;
+    }
+
+    private Recorder recorder() throws Exception {
+        if (recorder == null) {
+            recorder = (Recorder) load("AsmRecorder").getConstructor(Events.class).newInstance(events);
+        }
+        return recorder;
+    }
+
+    private Recorder recorderIf(String isWanted) throws Exception {
+        return Boolean.parseBoolean(isWanted) ? recorder() : null;
+    }
+
+    /** The bytecode library and its users live in a loader that no test can reach. */
+    private Class<?> load(String name) throws Exception {
+        if (bytecodeTools == null) {
+            bytecodeTools = new URLClassLoader(Project.urls(project.tracerPath), Server.class.getClassLoader());
+        }
+        return bytecodeTools.loadClass("patchdeck.trace." + name);
     }
 
     /** Shutdown hooks run on signals too; only a call of exit has this frame. */

@@ -1,6 +1,5 @@
 package patchdeck;
 
-import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.File;
 import java.io.IOException;
@@ -23,13 +22,13 @@ final class TestLoader extends URLClassLoader {
     private static final Map<String, Risk> RISKS = new ConcurrentHashMap<>();
 
     private final Project project;
-    private final Tracer tracer;
+    private final Instrumenter instrumenter;
     private volatile Risk risk = Risk.NONE;
 
-    TestLoader(Project project, ClassLoader junit, Tracer tracer) throws IOException {
+    TestLoader(Project project, ClassLoader junit, Instrumenter instrumenter) throws IOException {
         super(Project.urls(project.testPath), junit);
         this.project = project;
-        this.tracer = tracer;
+        this.instrumenter = instrumenter;
     }
 
     /** @param internalName such as {@code a/B$C} */
@@ -44,7 +43,7 @@ final class TestLoader extends URLClassLoader {
 
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
-        Class<?> found = tracer == null ? super.findClass(name) : findTraced(name);
+        Class<?> found = instrumenter == null ? super.findClass(name) : findTraced(name);
         Risk own = RISKS.computeIfAbsent(name, this::riskOf);
         if (own != Risk.NONE) {
             synchronized (this) {
@@ -52,6 +51,14 @@ final class TestLoader extends URLClassLoader {
             }
         }
         return found;
+    }
+
+    @Override
+    public URL getResource(String name) {
+        if (instrumenter != null) {
+            instrumenter.askedForResource(name);
+        }
+        return super.getResource(name);
     }
 
     private Risk riskOf(String name) {
@@ -62,7 +69,7 @@ final class TestLoader extends URLClassLoader {
         try (InputStream in = resource.openStream()) {
             byte[] bytes = new byte[in.available()];
             new DataInputStream(in).readFully(bytes);
-            return Risk.of(new ClassFile(null, new ByteArrayInputStream(bytes)).calls);
+            return Risk.of(new ClassFile(null, bytes).calls);
         } catch (IOException unreadable) {
             return Risk.SPOILED;
         }
@@ -77,7 +84,7 @@ final class TestLoader extends URLClassLoader {
             if (file.isFile()) {
                 try {
                     byte[] bytes = Files.readAllBytes(file.toPath());
-                    bytes = tracer.transform(name, bytes, folder != project.main.output);
+                    bytes = instrumenter.transform(name, bytes, folder != project.main.output);
                     definePackageOf(name);
                     CodeSource source = new CodeSource(folder.toURI().toURL(), (CodeSigner[]) null);
                     return defineClass(name, bytes, 0, bytes.length, source);

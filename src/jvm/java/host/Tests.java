@@ -6,8 +6,10 @@ import java.io.PrintStream;
 import java.lang.reflect.Method;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
@@ -19,11 +21,14 @@ import java.util.concurrent.FutureTask;
  */
 public final class Tests {
     private static final int OUTPUT_LIMIT = 64 * 1024;
+    /** A finished class's threads may still load classes, so its loader stays open a while. */
+    private static final int OPEN_LOADERS = 9;
 
     private final Project project;
     private final Events events;
     private final ClassLoader junit;
     private final Method driver;
+    private final Deque<TestLoader> loaders = new ArrayDeque<>();
     /** What the current run may have done to the JDK. */
     private volatile Risk risk;
 
@@ -51,6 +56,43 @@ public final class Tests {
      * @param tracer null for a run that nothing watches
      */
     public void run(List<String> targets, List<String> skipped, Tracer tracer) throws Exception {
+        isolate(output -> {
+            for (String target : targets) {
+                runClass(target, skipped, tracer, new Reporter(tracer, output));
+            }
+        });
+    }
+
+    /**
+     * Runs test classes, and tells after each what it has left for the next.
+     *
+     * @param recorder null where no footprints are wanted
+     */
+    void runSuite(List<String> classes, List<String> skipped, Recorder recorder) throws Exception {
+        isolate(output -> {
+            Leftovers before = new Leftovers();
+            for (String name : classes) {
+                Risk own = runClass(name, skipped, recorder, new Reporter(null, output));
+                Leftovers after = new Leftovers();
+                if (recorder != null) {
+                    recorder.reportFootprint();
+                }
+                events.classEnded(name, own == Risk.SPOILED ? null : after.since(before));
+                before = after;
+            }
+        });
+    }
+
+    /** Runs a step of the build. If it throws, its class is reported as failed. */
+    void runProgram(Program program, Recorder recorder) throws Exception {
+        isolate(output -> withOwnLoader(recorder, loader -> program.run(loader, events)));
+        if (recorder != null) {
+            recorder.reportFootprint();
+        }
+    }
+
+    /** Gives the work its own thread and standard streams, and puts back what it has changed. */
+    private void isolate(Work<Output> work) throws Exception {
         risk = Risk.NONE;
         Output output = new Output();
         System.setIn(new ByteArrayInputStream(new byte[0]));
@@ -58,18 +100,8 @@ public final class Tests {
         System.setErr(new PrintStream(output, true, "UTF-8"));
         Globals globals = new Globals();
 
-        TestListener listener = new Reporter(tracer, output);
-        List<TestLoader> loaders = new ArrayList<>();
         FutureTask<Void> task = new FutureTask<>(() -> {
-            for (String target : targets) {
-                TestLoader loader = new TestLoader(project, junit, tracer);
-                loaders.add(loader);
-                runClass(loader, target, skipped, listener);
-                // A finished class's threads may still load classes, so its loader stays open a while.
-                if (loaders.size() > 8) {
-                    loaders.remove(0).close();
-                }
-            }
+            work.doWith(output);
             return null;
         });
         // A new thread takes its thread-locals with it. Ant's bears this name.
@@ -78,8 +110,8 @@ public final class Tests {
         thread.join();
         task.get();
 
-        for (TestLoader loader : loaders) {
-            loader.close();
+        while (!loaders.isEmpty()) {
+            loaders.remove().close();
         }
         output.forward();
         if (System.out == null || System.err == null) {
@@ -89,20 +121,37 @@ public final class Tests {
         events.risk(globals.restore() ? risk : Risk.SPOILED);
     }
 
-    private void runClass(TestLoader loader, String target, List<String> skipped, TestListener listener)
+    private Risk runClass(String target, List<String> skipped, Instrumenter instrumenter, TestListener listener)
             throws Exception {
         String[] parts = target.split("::", 2);
         List<String> methods = parts.length == 1 ? new ArrayList<>() : Arrays.asList(parts[1].split(","));
+        return withOwnLoader(instrumenter, loader -> driver.invoke(null, loader, parts[0], methods, skipped, listener));
+    }
+
+    /** Gives the work its own class loader and system properties. Returns what it may have done to the JDK. */
+    private Risk withOwnLoader(Instrumenter instrumenter, Work<TestLoader> work) throws Exception {
+        TestLoader loader = new TestLoader(project, junit, instrumenter);
+        loaders.add(loader);
+        if (loaders.size() > OPEN_LOADERS) {
+            loaders.remove().close();
+        }
+
         Properties original = System.getProperties();
-        WatchedProperties own = new WatchedProperties(original);
-        System.setProperties(own);
+        WatchedProperties properties = new WatchedProperties(original);
+        System.setProperties(properties);
         Thread.currentThread().setContextClassLoader(loader);
         try {
-            driver.invoke(null, loader, parts[0], methods, skipped, listener);
+            work.doWith(loader);
         } finally {
             System.setProperties(original);
-            risk = own.hasReachedTheJdk() ? Risk.SPOILED : risk.or(loader.risk());
         }
+        Risk own = properties.hasReachedTheJdk() ? Risk.SPOILED : loader.risk();
+        risk = risk.or(own);
+        return own;
+    }
+
+    private interface Work<T> {
+        void doWith(T given) throws Exception;
     }
 
     /** Passes each event to the tracer, and then to patchdeck, after what the test has printed. */

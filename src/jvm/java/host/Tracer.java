@@ -3,10 +3,7 @@ package patchdeck;
 import java.util.List;
 
 /** Watches tests run, and hears each event before it is sent. It needs a bytecode library, and so is loaded apart. */
-public interface Tracer extends TestListener {
+public interface Tracer extends Instrumenter, TestListener {
     /** Serves a request that the server itself does not know. */
     void handle(String command, List<String> fields, Project project, Tests tests, Events events) throws Exception;
-
-    /** The bytes to load in place of one of the project's main or test classes. */
-    byte[] transform(String className, byte[] bytes, boolean isTest);
 }

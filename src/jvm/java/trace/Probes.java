@@ -32,8 +32,7 @@ abstract class Probes {
         ClassNode type = new ClassNode();
         reader.accept(type, ClassReader.EXPAND_FRAMES);
         for (MethodNode method : type.methods) {
-            boolean isWritten = (method.access & Opcodes.ACC_SYNTHETIC) == 0 || method.name.startsWith("lambda$");
-            if (isWritten && method.instructions.size() > 0 && !spared.contains(" " + method.name + method.desc)) {
+            if (isWritten(method) && method.instructions.size() > 0 && !spared.contains(" " + method.name + method.desc)) {
                 instrument(type, method, file(type.name, type.sourceFile), isTest);
             }
         }
@@ -45,6 +44,11 @@ abstract class Probes {
             String method = " " + large.getMethodName() + large.getDescriptor();
             return spared.contains(method) ? bytes : rewrite(bytes, isTest, spared + method);
         }
+    }
+
+    /** Whether it stands in the source. Only those get probes. */
+    static boolean isWritten(MethodNode method) {
+        return (method.access & Opcodes.ACC_SYNTHETIC) == 0 || method.name.startsWith("lambda$");
     }
 
     static String file(String type, String sourceFile) {

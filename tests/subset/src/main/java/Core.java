@@ -1,0 +1,17 @@
+public class Core {
+    public static int half(int n) {
+        return n;
+    }
+
+    public static void save() throws Exception {
+        java.nio.file.Files.write(java.nio.file.Paths.get("note"), "old".getBytes());
+    }
+
+    public static void greet() {
+        System.out.println("hello");
+    }
+
+    public static int unused() {
+        return 0;
+    }
+}

@@ -1,0 +1,3 @@
+public class Derived {
+    public static final int TWICE = Limits.MOST * 2;
+}

@@ -1,0 +1,4 @@
+public class Shelf {
+    private int books;
+    // More members go here.
+}

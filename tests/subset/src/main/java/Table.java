@@ -1,0 +1,11 @@
+public class Table {
+    static int size;
+
+    static {
+        size = 8;
+    }
+
+    static java.util.function.IntSupplier later() {
+        return () -> 5;
+    }
+}
