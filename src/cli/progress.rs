@@ -94,7 +94,9 @@ pub fn committed(receipt: &Receipt) -> String {
     if receipt.origin == Origin::Scripted {
         line += " (scripted reply)";
     }
-    line.extend(receipt.duplicate_of.as_ref().or(receipt.same_bytecode_as.as_ref()).map(|twin| format!(" (as {twin})")));
+    line.extend(
+        receipt.duplicate_of.as_ref().or(receipt.same_bytecode_as.as_ref()).map(|twin| format!(" (as {twin})")),
+    );
     if !receipt.flaky_tests.is_empty() {
         line += &format!("; flaky: {}", names(&receipt.flaky_tests));
     }

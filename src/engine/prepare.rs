@@ -121,5 +121,8 @@ fn run_controls(
 fn fingerprint(checkout: &Checkout, record: &BugRecord, settings: &ValidationSettings) -> String {
     let ValidationSettings { full, timeout_factor, min_timeout, .. } = settings;
     let BugRecord { runner, environment_failures, .. } = record;
-    text::sha256(format!("{} {runner} {full} {timeout_factor} {min_timeout} {environment_failures:?}", checkout.identity))
+    text::sha256(format!(
+        "{} {runner} {full} {timeout_factor} {min_timeout} {environment_failures:?}",
+        checkout.identity
+    ))
 }

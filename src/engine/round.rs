@@ -15,9 +15,7 @@ use super::receipt::{self, Applied};
 use super::solver::{Proposal, Solver};
 use crate::config::PatchFormat;
 use crate::patch::{self, Options, Patch};
-use crate::record::{
-    AUTOMATIC_REVIEWER, FORMAT, Origin, Receipt, Review, RoundKey, RungRecord, Stage, Verdict,
-};
+use crate::record::{AUTOMATIC_REVIEWER, FORMAT, Origin, Receipt, Review, RoundKey, RungRecord, Stage, Verdict};
 
 pub struct Round<'a> {
     context: &'a EngineContext<'a>,

@@ -96,7 +96,15 @@ impl Jvm {
         let (sender, lines) = mpsc::sync_channel(16);
         thread::spawn(move || process::read_lines(output, |line| sender.send(line).is_ok()));
         let mark = format!("{:016x}", fastrand::u64(..));
-        Ok(Self { child, input, lines, mark, condition: Condition::Sound, charged: Duration::ZERO, busy: Duration::ZERO })
+        Ok(Self {
+            child,
+            input,
+            lines,
+            mark,
+            condition: Condition::Sound,
+            charged: Duration::ZERO,
+            busy: Duration::ZERO,
+        })
     }
 
     pub fn condition(&self) -> Condition {

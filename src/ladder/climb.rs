@@ -221,12 +221,19 @@ impl<'a> Climb<'a> {
         Ok(Ok(Decision { run, fault: None, log }))
     }
 
-    fn run_selections(&mut self, rung: &TestRung, selections: &[Selection], total: u32, need: JvmNeed) -> Result<TestRun> {
+    fn run_selections(
+        &mut self,
+        rung: &TestRung,
+        selections: &[Selection],
+        total: u32,
+        need: JvmNeed,
+    ) -> Result<TestRun> {
         let limit = self.timeouts.of(rung.rung);
         let mut all = TestRun::default();
         for &selection in selections {
             let before = all.started.len() as u32;
-            let mut report = |done: u32| (self.observe)(LadderEvent::Climbing { rung: rung.rung, done: before + done, total });
+            let mut report =
+                |done: u32| (self.observe)(LadderEvent::Climbing { rung: rung.rung, done: before + done, total });
             report(0);
             match self.workspace.test(rung.runner, selection, need, limit, &mut report) {
                 Err(error) if error.is::<NotBuilt>() && rung.runner != self.runner => bail!(Disagreement),

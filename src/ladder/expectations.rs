@@ -67,7 +67,8 @@ impl Expectations {
 
     /// The tests that fail whatever the patch.
     pub fn excused(&self) -> Vec<TestId> {
-        let all: BTreeSet<&TestId> = self.on_plain.relevant.iter().chain([&self.full]).flat_map(Expected::excused).collect();
+        let all: BTreeSet<&TestId> =
+            self.on_plain.relevant.iter().chain([&self.full]).flat_map(Expected::excused).collect();
         all.into_iter().cloned().collect()
     }
 }

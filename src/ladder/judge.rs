@@ -29,7 +29,11 @@ pub struct Judge {
 
 impl Judge {
     pub fn new(expectations: Expectations, triggers: &[TestId], settings: &ValidationSettings) -> Self {
-        Self { timeouts: expectations.passing_times.timeouts(settings), expectations, triggers: Target::group(triggers) }
+        Self {
+            timeouts: expectations.passing_times.timeouts(settings),
+            expectations,
+            triggers: Target::group(triggers),
+        }
     }
 
     /// Climbs on the bug's runner. `plain` stands in wherever `warm` cannot tell.
@@ -41,7 +45,9 @@ impl Judge {
                     Ok(outcome) => return Ok(outcome),
                     Err(error) if error.is::<Stopped>() => return Err(error),
                     Err(error) if error.is::<Disagreement>() => Some(error.to_string()),
-                    Err(error) => Some(workspace.relative(&format!("the warm runner gave up on this patch: {error:#}"))),
+                    Err(error) => {
+                        Some(workspace.relative(&format!("the warm runner gave up on this patch: {error:#}")))
+                    }
                 }
             }
             (WarmUse::Agrees(_), obstacle) => obstacle,
@@ -86,21 +92,31 @@ impl Judge {
     }
 
     /// Climbs the relevant and the full rung. `warm` is given for `full = "warm"`.
-    fn run_regressions(&self, climb: &mut Climb, early: &EarlyRungs, warm: Option<(&WarmSuite, &Changes)>) -> Result<()> {
+    fn run_regressions(
+        &self,
+        climb: &mut Climb,
+        early: &EarlyRungs,
+        warm: Option<(&WarmSuite, &Changes)>,
+    ) -> Result<()> {
         let of_triggers = self.triggers.iter().map(|target| target.class.as_str()).collect();
-        let subset_of = |classes: &[String]| warm.and_then(|(suite, changes)| suite.subset(classes, changes, &of_triggers));
+        let subset_of =
+            |classes: &[String]| warm.and_then(|(suite, changes)| suite.subset(classes, changes, &of_triggers));
         let all = vec![Selection::All { skipped: &[] }];
         let full = match warm {
-            Some((suite, _)) => {
-                TestRung { subset: subset_of(&suite.names()), ..TestRung::new(Rung::Full, Runner::Warm, all, &suite.expected) }
-            }
+            Some((suite, _)) => TestRung {
+                subset: subset_of(&suite.names()),
+                ..TestRung::new(Rung::Full, Runner::Warm, all, &suite.expected)
+            },
             None => TestRung::new(Rung::Full, Runner::Plain, all, &self.expectations.full),
         };
 
         let classes = &self.expectations.relevant_classes;
         let Some(expected) = &early.relevant else { return climb.test_with_relevant(&full, classes).map(drop) };
         let selections = vec![Selection::Relevant { classes, skipped: &[] }];
-        let relevant = TestRung { subset: subset_of(classes), ..TestRung::new(Rung::Relevant, climb.runner, selections, expected) };
+        let relevant = TestRung {
+            subset: subset_of(classes),
+            ..TestRung::new(Rung::Relevant, climb.runner, selections, expected)
+        };
         if climb.test(&relevant)?.has_passed {
             climb.test(&full)?;
         }

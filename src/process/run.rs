@@ -90,7 +90,13 @@ pub fn run_watching(
         bail!("{program} was killed from outside, by signal {signal}; is the machine out of memory?");
     }
     let code = status.and_then(|status| status.code());
-    Ok(Finished { code, stdout: stdout.finish(), stderr: stderr.finish(), charged: deadline.charged(), busy: deadline.busy() })
+    Ok(Finished {
+        code,
+        stdout: stdout.finish(),
+        stderr: stderr.finish(),
+        charged: deadline.charged(),
+        busy: deadline.busy(),
+    })
 }
 
 fn lines_of(child: &mut Child) -> Receiver<Line> {

@@ -4,7 +4,9 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ApplyStatus, BugId, Call, PromptSection, ReviewStatus, RoundKey, Rung, RungRecord, Runner, Status, TestId};
+use super::{
+    ApplyStatus, BugId, Call, PromptSection, ReviewStatus, RoundKey, Rung, RungRecord, Runner, Status, TestId,
+};
 
 words! {
     /// Who wrote a round's patch.

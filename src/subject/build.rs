@@ -69,10 +69,19 @@ pub struct NotBuilt;
 #[derive(Clone, Copy, Debug)]
 pub enum Selection<'a> {
     Methods(&'a Target),
-    Relevant { classes: &'a [String], skipped: &'a [TestId] },
-    All { skipped: &'a [TestId] },
+    Relevant {
+        classes: &'a [String],
+        skipped: &'a [TestId],
+    },
+    All {
+        skipped: &'a [TestId],
+    },
     /// Only patchdeck's own JVMs can watch what each class does.
-    Watched { classes: &'a [String], skipped: &'a [TestId], recording: Recording },
+    Watched {
+        classes: &'a [String],
+        skipped: &'a [TestId],
+        recording: Recording,
+    },
 }
 
 impl Selection<'_> {

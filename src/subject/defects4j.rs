@@ -82,7 +82,8 @@ impl Defects4j {
     /// The text of its own build file for the project in `tree`; empty where there is none.
     pub fn build_file(&self, tree: &Path) -> String {
         let project = property(tree, "d4j.project.id").unwrap_or_default();
-        fs::read_to_string(self.home.join(format!("framework/projects/{project}/{project}.build.xml"))).unwrap_or_default()
+        fs::read_to_string(self.home.join(format!("framework/projects/{project}/{project}.build.xml")))
+            .unwrap_or_default()
     }
 
     /// The lines of `defects4j export`.

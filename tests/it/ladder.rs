@@ -218,7 +218,11 @@ fn the_real_build_makes_again_only_what_a_patch_outdates() {
     let cases = [(twice("return 0;"), "trigger fail", "6"), (edit(CALC, &base(10), &base(11)), "trigger fail", "33")];
     let compiled = |receipt: &Value| {
         let log = fs::read_to_string(experiment.dir.join(receipt["rungs"][0]["log_file"].as_str().unwrap())).unwrap();
-        log.lines().filter_map(|line| line.split_once("Compiling ")).map(|(_, what)| what).collect::<Vec<_>>().join(", ")
+        log.lines()
+            .filter_map(|line| line.split_once("Compiling "))
+            .map(|(_, what)| what)
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     let compiled: Vec<String> = check(&experiment, "Calc-1", &cases).iter().map(compiled).collect();
     assert_eq!(compiled, ["1 of src/main/java", "2 of src/main/java, 3 of src/test/java"]);
@@ -227,7 +231,8 @@ fn the_real_build_makes_again_only_what_a_patch_outdates() {
 #[test]
 fn a_build_that_runs_the_projects_code_or_hides_javac_is_warm_too() {
     let experiment = stand_in("full = 'warm'");
-    let generating = |body: &str| twice("return n * 2;") + &edit("src/main/java/calc/Generator.java", "        return 5;", body);
+    let generating =
+        |body: &str| twice("return n * 2;") + &edit("src/main/java/calc/Generator.java", "        return 5;", body);
     let cases = [
         (generating("return 6;"), "full fail", "ValueTest"),
         (generating("return Integer.parseInt(\"5\");"), "full pass", ""),
@@ -235,7 +240,10 @@ fn a_build_that_runs_the_projects_code_or_hides_javac_is_warm_too() {
         (generating("throw new Error();"), "compile fail", ""),
     ];
     let receipts = check(&experiment, "Calc-3", &cases);
-    assert_eq!(receipts.iter().map(|receipt| runners(receipt)[0]).collect::<Vec<_>>(), ["warm", "warm", "warm", "plain"]);
+    assert_eq!(
+        receipts.iter().map(|receipt| runners(receipt)[0]).collect::<Vec<_>>(),
+        ["warm", "warm", "warm", "plain"]
+    );
 
     let receipts = check(&experiment, "Calc-4", &[(twice("var m = 0; return m;"), "compile fail", "var")]);
     assert_eq!(runners(&receipts[0]), ["warm"]);

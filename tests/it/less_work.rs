@@ -31,14 +31,18 @@ fn half(body: &str) -> String {
 fn attempts_to_fool() -> Vec<Case> {
     let breaking = |test, more: String| (half("return n / 2;") + &more, "full fail", test);
     let in_shelf = |member| change("Shelf.java", "    // More members go here.", member);
-    let saves = |text| format!("        java.nio.file.Files.write(java.nio.file.Paths.get(\"note\"), \"{text}\".getBytes());");
+    let saves =
+        |text| format!("        java.nio.file.Files.write(java.nio.file.Paths.get(\"note\"), \"{text}\".getBytes());");
     let greets = "        System.out.println(\"hello\");";
     let most = |n| format!("    public static final int MOST = {n};");
     vec![
         breaking("ConstantTest", change("Limits.java", &most(3), &most(4))),
         breaking("FieldsTest", in_shelf("    private int more;")),
         breaking("InheritsTest", in_shelf("    public String toString() { return \"\"; }")),
-        breaking("LookupTest", change("Limits.java", "public class Limits {", "class Plugin {}\npublic class Limits {")),
+        breaking(
+            "LookupTest",
+            change("Limits.java", "public class Limits {", "class Plugin {}\npublic class Limits {"),
+        ),
         breaking("InitialiserTest", change("Table.java", "        size = 8;", "        size = 9;")),
         breaking("LambdaTest", change("Table.java", "        return () -> 5;", "        return () -> 6;")),
         breaking("OwnLoaderTest", change("Far.java", "        return 7;", "        return 8;")),
@@ -57,7 +61,11 @@ fn rung<'a>(receipt: &'a Value, name: &str) -> &'a Value {
 fn no_patch_fools_the_choice_of_test_classes() {
     let experiment = on_subset("full = 'warm'");
     let mut cases = attempts_to_fool();
-    cases.push((half("return n >> 1;") + &change("Core.java", "        return 0;", "        return 1;"), "full pass", ""));
+    cases.push((
+        half("return n >> 1;") + &change("Core.java", "        return 0;", "        return 1;"),
+        "full pass",
+        "",
+    ));
     let receipts = check(&experiment, BUG, &cases);
 
     let on_plain: Vec<_> = receipts.iter().filter(|receipt| rung(receipt, "full")["runner"] != "warm").collect();
@@ -102,7 +110,12 @@ fn relevant_tests_that_are_most_of_a_large_suite_run_once() {
     let relevant = format!("relevant = {:?}, inject = 'ant.diff'", &classes[..40]);
     experiment.write("experiment.toml", &settings.replace("inject = 'ant.diff'", &relevant));
 
-    let breaking = |n| tiny::reply("ant", &format!("java.util.Locale.setDefault(new java.util.Locale(\"en\", \"US\", \"{n}\")); return 1;"));
+    let breaking = |n| {
+        tiny::reply(
+            "ant",
+            &format!("java.util.Locale.setDefault(new java.util.Locale(\"en\", \"US\", \"{n}\")); return 1;"),
+        )
+    };
     let cases = [
         (breaking(7), "relevant fail", "More7Test"),
         (breaking(47), "full fail", "More47Test"),

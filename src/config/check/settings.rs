@@ -10,8 +10,8 @@ use crate::config::model::Provider;
 use crate::config::settings::Settings;
 use crate::config::subject::{SubjectKind, SubjectSettings};
 use crate::config::validation::ValidationSettings;
-use crate::record::Runner;
 use crate::record::MANUAL_ARM;
+use crate::record::Runner;
 use crate::text::{clip, closest};
 
 const PROMPT_TOKENS: RangeInclusive<usize> = 0..=10_000_000;

@@ -291,7 +291,8 @@ impl Dispatcher {
     }
 
     fn has_room(&self, lane: usize) -> bool {
-        self.running.values().filter(|it| it.job.lane == lane && it.phase == Phase::Solving).count() < self.capacity.lanes[lane]
+        self.running.values().filter(|it| it.job.lane == lane && it.phase == Phase::Solving).count()
+            < self.capacity.lanes[lane]
     }
 
     fn running_of(&self, trial: &TrialKey) -> Option<&Running> {

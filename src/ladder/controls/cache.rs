@@ -39,7 +39,8 @@ impl Controls {
     ) -> Result<Self> {
         let checkout = Arc::clone(&workspace.checkout);
         let wanted = kind(&checkout.tools().validation);
-        let load = |kind| checkout.vault.read::<Self>(&path(&checkout, kind)).filter(|_| freshness == Freshness::Cached);
+        let load =
+            |kind| checkout.vault.read::<Self>(&path(&checkout, kind)).filter(|_| freshness == Freshness::Cached);
         if let Some(known) = load(wanted) {
             return Ok(known);
         }

@@ -86,7 +86,8 @@ pub fn compare(plain: Controls, mut warm: WarmRuns, checkout: &Checkout) -> Cont
     match warm.disagreement(agrees, checkout) {
         Some(reason) => expectations.on_warm = WarmUse::Refused(reason),
         None => {
-            expectations.warm_suite = warm.suite.take().map(|suite| warm.suite_of(suite?, &trigger, &expectations.full));
+            expectations.warm_suite =
+                warm.suite.take().map(|suite| warm.suite_of(suite?, &trigger, &expectations.full));
             expectations.on_warm = WarmUse::Agrees(EarlyRungs { trigger, relevant });
         }
     }

@@ -158,8 +158,11 @@ fn contradictions(receipt: &Receipt, twin: Option<&Receipt>) -> Vec<&'static str
 }
 
 fn shares_late_rungs(receipt: &Receipt, twin: &Receipt) -> bool {
-    let late = |receipt: &Receipt| receipt.rungs.iter().filter(|it| it.rung > Rung::Trigger).cloned().collect::<Vec<_>>();
-    twin.bytecode_hash == receipt.bytecode_hash && twin.fingerprint == receipt.fingerprint && late(twin) == late(receipt)
+    let late =
+        |receipt: &Receipt| receipt.rungs.iter().filter(|it| it.rung > Rung::Trigger).cloned().collect::<Vec<_>>();
+    twin.bytecode_hash == receipt.bytecode_hash
+        && twin.fingerprint == receipt.fingerprint
+        && late(twin) == late(receipt)
 }
 
 fn stops_at_first_failure(receipt: &Receipt) -> bool {

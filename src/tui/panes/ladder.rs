@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::excused;
 use super::timeline::timeline;
 use crate::board::Bug;
-use crate::record::{Receipt, Activity, Rung, RungRecord, Runner, Stage, Status};
+use crate::record::{Activity, Receipt, Rung, RungRecord, Runner, Stage, Status};
 use crate::text;
 use crate::tui::doc::{Doc, Row, progress_bar};
 use crate::tui::load::Detail;

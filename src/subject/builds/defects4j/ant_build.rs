@@ -144,7 +144,8 @@ impl<'a> LoggedCall<'a> {
 fn system_properties(build_file: &str, class: &str) -> Vec<String> {
     static PROPERTY: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"<sysproperty\s+key\s*=\s*"([^"]*)"\s+value\s*=\s*"([^"]*)""#).unwrap());
-    let task = build_file.split_once(&format!("classname=\"{class}\"")).and_then(|(_, rest)| rest.split("</java>").next());
+    let task =
+        build_file.split_once(&format!("classname=\"{class}\"")).and_then(|(_, rest)| rest.split("</java>").next());
     PROPERTY.captures_iter(task.unwrap_or_default()).map(|found| format!("{}={}", &found[1], &found[2])).collect()
 }
 
@@ -175,7 +176,8 @@ mod tests {
 
     #[test]
     fn two_calls_of_javac_can_be_repeated_however_often_they_ran() {
-        let (layout, obstacle) = read_with(&(program("exec", "svnversion", &[]) + &javac("/w/out", &["/w/src/A.java"])));
+        let (layout, obstacle) =
+            read_with(&(program("exec", "svnversion", &[]) + &javac("/w/out", &["/w/src/A.java"])));
         let main = Javac {
             output: "out".into(),
             options: vec!["-source".into(), "1.6".into()],
