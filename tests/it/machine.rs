@@ -57,10 +57,12 @@ fn a_test_that_prints_without_end_fills_no_disk() {
             &[print],
         )
         .with_own_cache();
+        let size = || files(tiny.top.path()).iter().map(|path| path.metadata().unwrap().len()).sum::<u64>();
+        let before = size();
         tiny.expect("run", 0);
         assert_eq!(tiny.receipts()[0]["triggering_status"], "timeout", "{runner}");
-        let size: u64 = files(tiny.top.path()).iter().map(|path| path.metadata().unwrap().len()).sum();
-        assert!(size < 10 << 20, "{runner} left {size} bytes");
+        let written = size() - before;
+        assert!(written < 10 << 20, "{runner} left {written} bytes");
     }
 }
 

@@ -137,8 +137,9 @@ fn no_patch_is_blamed_for_an_earlier_one_or_for_the_machine() {
     check(&experiment, BUG, &[(half("return Math.floorDiv(n, 2); // rounds down"), "full pass", "")]);
     let cached = files(&experiment.cache);
     assert!(cached.iter().any(|path| path.ends_with("workspace-1/warm/src/main/java/traps/Half.java")));
-    for path in cached {
-        assert!(!String::from_utf8_lossy(&fs::read(&path).unwrap()).contains("floorDiv"), "{}", path.display());
+    // The archive of the JDK's own classes names each method of `Math`.
+    for path in cached.iter().filter(|path| !path.ends_with("jdk.jsa")) {
+        assert!(!String::from_utf8_lossy(&fs::read(path).unwrap()).contains("floorDiv"), "{}", path.display());
     }
 
     let facts = files(&experiment.cache).into_iter().find(|path| path.ends_with("facts.json")).unwrap();

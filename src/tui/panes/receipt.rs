@@ -124,6 +124,7 @@ fn environment(bug: &BugRecord) -> Doc {
     let fields = [
         ("runner", Some(bug.runner.as_str())),
         ("runner_note", bug.runner_note.as_deref()),
+        ("full_note", bug.full_note.as_deref()),
         ("jdk", Some(&bug.versions.jdk)),
         ("defects4j", bug.versions.defects4j.as_deref()),
         ("locale", Some(&bug.environment.locale)),
