@@ -67,6 +67,8 @@ fn javac_arguments(jars: &Jars, lists_classes: bool) -> Result<Vec<String>> {
     let options = ["-J-XX:TieredStopAtLevel=1", "-nowarn", "-proc:none", "-encoding", "UTF-8", "-d", "host", "-cp"];
     let mut arguments = Vec::from(options.map(String::from));
     arguments.push(libraries.display().to_string());
+    // Otherwise each JVM links every `+` of strings at its start.
+    arguments.push("-XDstringConcat=inline".to_owned());
     arguments.extend(lists_classes.then(|| format!("-J-XX:DumpLoadedClassList={CLASS_LIST}")));
     arguments.extend(sources(jars).map(|file| format!("src/{}", file.path().display())));
     Ok(arguments)

@@ -62,8 +62,7 @@ fn processes_in(top: &Path) -> Vec<String> {
 }
 
 /// Two bugs whose rounds stop at each kind of rung, and a server that notes each call for a reply that is saved.
-fn experiment(repeats: &Arc<Mutex<Vec<String>>>) -> (Tiny, ModelServer) {
-    let tiny = Tiny::new(2, "").with_own_cache();
+fn experiment(tiny: Tiny, repeats: &Arc<Mutex<Vec<String>>>) -> (Tiny, ModelServer) {
     let (dir, repeats) = (tiny.dir.clone(), Arc::clone(repeats));
     let server = ModelServer::start(move |request| {
         let (bug, seed) = (bug_of(request.messages()[0]), &request.body["seed"]);
@@ -95,7 +94,7 @@ fn kills_lose_nothing_repeat_no_saved_call_and_leave_no_process() {
     println!("PATCHDECK_TEST_SEED={seed}");
     let (mut random, repeats) = (fastrand::Rng::with_seed(seed), Arc::default());
 
-    let (unbroken, _server) = experiment(&repeats);
+    let (unbroken, _server) = experiment(Tiny::new(2, ""), &repeats);
     let began = Instant::now();
     unbroken.expect("run --jobs 2", 0);
     let (longest_wait, expected) = (Duration::from_secs(15).min(began.elapsed() / 5), outcomes(&unbroken));
@@ -103,7 +102,7 @@ fn kills_lose_nothing_repeat_no_saved_call_and_leave_no_process() {
 
     let mut kills = 0;
     while kills < wanted {
-        let (tiny, _server) = experiment(&repeats);
+        let (tiny, _server) = experiment(Tiny::new(2, "").with_own_cache(), &repeats);
         let mut before = BTreeMap::new();
         loop {
             let mut engine = Running::start(&mut tiny.command("run --jobs 2"));

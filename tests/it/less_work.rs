@@ -27,6 +27,11 @@ fn half(body: &str) -> String {
     change("Core.java", "        return n;", &format!("        {body}"))
 }
 
+fn quieting(level: &str) -> String {
+    let sets = |level| format!("        java.util.logging.Logger.getGlobal().setLevel({level});");
+    change("Core.java", &sets("java.util.logging.Level.WARNING"), &sets(level))
+}
+
 /// Each fixes the bug, and breaks a test that runs none of the methods which the fix changes.
 fn attempts_to_fool() -> Vec<Case> {
     let breaking = |test, more: String| (half("return n / 2;") + &more, "full fail", test);
@@ -50,6 +55,7 @@ fn attempts_to_fool() -> Vec<Case> {
         breaking("ResourceTest", change("colour.txt", "green", "red")),
         breaking("CReadsTest", change("Core.java", &saves("old"), &saves("new"))),
         breaking("ELocaleTest", change("Core.java", greets, "java.util.Locale.setDefault(java.util.Locale.JAPAN);")),
+        breaking("GLevelTest", quieting("java.util.logging.Level.SEVERE")),
     ]
 }
 
@@ -61,20 +67,18 @@ fn rung<'a>(receipt: &'a Value, name: &str) -> &'a Value {
 fn no_patch_fools_the_choice_of_test_classes() {
     let experiment = on_subset("full = 'warm'");
     let mut cases = attempts_to_fool();
-    cases.push((
-        half("return n >> 1;") + &change("Core.java", "        return 0;", "        return 1;"),
-        "full pass",
-        "",
-    ));
+    let harmless = quieting("java.util.logging.Level.parse(\"WARNING\")")
+        + &change("Core.java", "        return 0;", "        return 1;");
+    cases.push((half("return n >> 1;") + &harmless, "full pass", ""));
     let receipts = check(&experiment, BUG, &cases);
 
     let on_plain: Vec<_> = receipts.iter().filter(|receipt| rung(receipt, "full")["runner"] != "warm").collect();
     assert!(on_plain.len() == 1 && on_plain[0]["runner_note"].as_str().unwrap().contains("colour.txt"), "{on_plain:?}");
-    // The trigger, the class that leaves a file, and the two that look past their loader.
+    // The trigger, the two that leave a file and a level, and the two that look past their loader.
     let full = rung(receipts.last().unwrap(), "full");
-    assert_eq!(full["tests_run"], 4);
+    assert_eq!(full["tests_run"], 5);
     let log = std::fs::read_to_string(experiment.dir.join(full["log_file"].as_str().unwrap())).unwrap();
-    assert!(log.starts_with("4 of 14 test classes ran"), "{log}");
+    assert!(log.starts_with("5 of 16 test classes ran"), "{log}");
 
     assert!(experiment.expect("report", 0).contains("full rung: warm"));
     experiment.expect("verify --revalidate", 0);

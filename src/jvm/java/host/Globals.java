@@ -4,20 +4,12 @@ import java.net.CookieHandler;
 import java.net.ProxySelector;
 import java.net.ResponseCache;
 import java.security.Security;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TimeZone;
-import java.util.logging.Handler;
-import java.util.logging.LogManager;
-import java.util.logging.Logger;
 
 /** The state that a new class loader does not renew, as it was before a test run. */
 final class Globals {
@@ -27,7 +19,7 @@ final class Globals {
     private final TimeZone zone = TimeZone.getDefault();
     private final Set<Thread> threads = threads();
     private final List<Object> hooks = hooks();
-    private final Map<String, List<Object>> loggers = loggers();
+    private final Loggers loggers = new Loggers();
 
     /** Puts back what can be put back. False means that something else is left, and the JVM must go. */
     boolean restore() throws InterruptedException {
@@ -35,22 +27,21 @@ final class Globals {
         Locale.setDefault(Locale.Category.DISPLAY, display);
         Locale.setDefault(Locale.Category.FORMAT, format);
         TimeZone.setDefault(zone);
-        return !hasNewThread() && hooks.equals(hooks()) && loggers.equals(loggers());
+        loggers.restoreLevels();
+        return !hasNewThread() && hooks.equals(hooks()) && loggers.hasWiringOf(new Loggers());
     }
 
     /** What differs by now, in words that another JVM would choose too. Null where words would not tell it all. */
     String describeChanges() throws InterruptedException {
         Globals now = new Globals();
-        // A logger that no one holds may vanish at any time, with its settings.
-        boolean hasNewLogger = !loggers.entrySet().containsAll(now.loggers.entrySet());
-        if (hasNewThread() || hasNewLogger || !hooks.equals(now.hooks)) {
+        if (hasNewThread() || !loggers.hasWiringOf(now.loggers) || !hooks.equals(now.hooks)) {
             return null;
         }
         return now.describeDefaults().equals(describeDefaults()) ? "" : now.describeDefaults();
     }
 
     private String describeDefaults() {
-        return locale + " " + display + " " + format + " " + zone.getID() + " " + zone.getRawOffset();
+        return locale + " " + display + " " + format + " " + zone.getID() + " " + zone.getRawOffset() + " " + loggers.levels;
     }
 
     private boolean hasNewThread() throws InterruptedException {
@@ -70,27 +61,6 @@ final class Globals {
     private static Set<Thread> threads() {
         Thread[] all = new Thread[Thread.activeCount() + 64];
         return new HashSet<>(Arrays.asList(all).subList(0, Thread.enumerate(all)));
-    }
-
-    /** The settings of each logger that has any. */
-    private static Map<String, List<Object>> loggers() {
-        Map<String, List<Object>> loggers = new HashMap<>();
-        LogManager manager = LogManager.getLogManager();
-        for (String name : Collections.list(manager.getLoggerNames())) {
-            Logger logger = manager.getLogger(name);
-            if (logger == null) {
-                continue;
-            }
-            List<Object> settings = new ArrayList<>(Arrays.asList(logger.getLevel(), logger.getFilter()));
-            for (Handler handler : logger.getHandlers()) {
-                settings.add(Arrays.asList(handler, handler.getLevel(), handler.getFilter(), handler.getFormatter()));
-            }
-            if (settings.stream().anyMatch(Objects::nonNull) || !logger.getUseParentHandlers()) {
-                settings.add(logger.getUseParentHandlers());
-                loggers.put(name, settings);
-            }
-        }
-        return loggers;
     }
 
     @SuppressWarnings("removal")

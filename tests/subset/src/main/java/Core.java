@@ -11,6 +11,10 @@ public class Core {
         System.out.println("hello");
     }
 
+    public static void quiet() {
+        java.util.logging.Logger.getGlobal().setLevel(java.util.logging.Level.WARNING);
+    }
+
     public static int unused() {
         return 0;
     }
