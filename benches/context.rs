@@ -1,6 +1,6 @@
 //! How often the first prompt holds the methods that the developer changed, and what the spectrum costs.
 //!
-//! `cargo bench --bench context -- WORK [BUG...]` needs `defects4j` on PATH. It keeps checkouts, coverage and
+//! `cargo bench --bench context -- WORK [--held-out] [--edition=N] [BUG...]` needs `defects4j` on PATH. It keeps checkouts, coverage and
 //! timings in the folder WORK, so that it goes on where it stopped. `docs/arms.md` has the figures.
 
 use std::path::{Path, PathBuf};
@@ -15,6 +15,10 @@ use serde_json::Value;
 /// Projects with slow test suites have fewer.
 const SAMPLE: [(&str, usize); 7] =
     [("Cli", 14), ("Codec", 8), ("Gson", 8), ("Jsoup", 16), ("Lang", 8), ("Time", 4), ("Math", 6)];
+/// Likewise, of the bugs that are not in the first sample. Nothing is tuned on these. Only `vanilla` is measured, since
+/// Closure's spectrum takes minutes.
+const HELD_OUT: [(&str, usize); 7] =
+    [("Closure", 5), ("Cli", 5), ("Codec", 3), ("Collections", 2), ("Gson", 3), ("Jsoup", 6), ("Lang", 4)];
 const ARMS: [&str; 3] = ["vanilla", "ochiai", "diagnostic_advice"];
 
 /// Seconds on the clock, and of CPU.
@@ -37,8 +41,20 @@ fn main() -> Result<()> {
     };
     fs::create_dir_all(work.join("experiment"))?;
     let work = work.canonicalize()?;
-    fs::write(work.join("experiment/experiment.toml"), "")?;
-    let bugs = Some(args.collect::<Vec<_>>()).filter(|named| !named.is_empty()).map_or_else(sample, Ok)?;
+    let edition = env::args().find_map(|arg| Some(format!("prompt.edition = {}\n", arg.strip_prefix("--edition=")?)));
+    let write_settings = |arms: &str| {
+        fs::write(
+            work.join("experiment/experiment.toml"),
+            format!("{arms}\n{}", edition.as_deref().unwrap_or_default()),
+        )
+    };
+    if env::args().any(|arg| arg == "--held-out") {
+        write_settings("arms = ['vanilla']")?;
+        return held_out(&work);
+    }
+    write_settings("")?;
+    let bugs =
+        Some(args.collect::<Vec<_>>()).filter(|named| !named.is_empty()).map_or_else(|| sample(&SAMPLE, &[]), Ok)?;
     let mut all = Vec::new();
     for bug in bugs {
         let measured = measure(&work, &bug).with_context(|| bug.clone())?;
@@ -54,23 +70,43 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn sample() -> Result<Vec<String>> {
+fn held_out(work: &Path) -> Result<()> {
+    let mut judged = Vec::new();
+    for bug in sample(&HELD_OUT, &sample(&SAMPLE, &[])?)? {
+        let survey = serde_json::from_str(&survey(work, &bug, &[])?)?;
+        let measured = Measured { bug, survey, cost: Cost::default() };
+        eprintln!("{}: changed {}, shown {}", measured.bug, measured.changed(), measured.shown("vanilla"));
+        judged.extend(Some(measured).filter(|measured| measured.changed() > 0));
+    }
+    let whole = judged.iter().filter(|bug| bug.shown("vanilla") == bug.changed()).count();
+    let in_part = judged.iter().filter(|bug| bug.shown("vanilla") > 0).count();
+    println!(
+        "Of {} bugs that change a method, vanilla shows every one for {whole}, and one for {in_part}",
+        judged.len()
+    );
+    Ok(())
+}
+
+fn sample(sizes: &[(&str, usize)], left_out: &[String]) -> Result<Vec<String>> {
     let mut bugs = Vec::new();
-    for (project, wanted) in SAMPLE {
+    for &(project, wanted) in sizes {
         let listed = output(Command::new("defects4j").args(["bids", "-p", project]))?;
         let mut ids = listed.lines().map(str::parse).collect::<Result<Vec<u32>, _>>()?;
         ids.sort_unstable();
+        ids.retain(|id| !left_out.contains(&format!("{project}-{id}")));
         bugs.extend((0..wanted).map(|run| format!("{project}-{}", ids[(2 * run + 1) * ids.len() / (2 * wanted)])));
     }
     Ok(bugs)
 }
 
+fn survey(work: &Path, bug: &str, flags: &[&str]) -> Result<String> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_patchdeck"));
+    command.args(["debug", "context"]).arg(work.join("experiment")).arg(bug).args(flags);
+    output(command.env("PATCHDECK_CACHE", work.join("cache")).env("PATCHDECK_CACHE_BUGS", "1000"))
+}
+
 fn measure(work: &Path, bug: &str) -> Result<Measured> {
-    let survey = |flags: &[&str]| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_patchdeck"));
-        command.args(["debug", "context"]).arg(work.join("experiment")).arg(bug).args(flags);
-        output(command.env("PATCHDECK_CACHE", work.join("cache")).env("PATCHDECK_CACHE_BUGS", "1000"))
-    };
+    let survey = |flags: &[&str]| survey(work, bug, flags);
     let context = remembered(&work.join("context").join(bug), || {
         survey(&["--only-build"])?;
         timed(|| survey(&[]))

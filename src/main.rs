@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` describes the layers; `tests/it/layers.rs` enforces them.
 
+mod agent;
 mod board;
 mod cli;
 mod config;

@@ -1,12 +1,13 @@
 //! The two runners side by side on real Defects4J. `docs/performance.md` has the method.
 //!
-//!     cargo bench --bench ladder -- FILE [agreement] [own] [speed] [flat] [BUG...]
+//!     cargo bench --bench ladder -- FILE [agreement] [own] [speed] [flat] [run_test] [BUG...]
 //!
 //! FILE is JSON Lines with `bug_id`, `patch`, and the `rung` and `status` at which the patch stops.
-//! With no part named, all four run; with no bug named, all of the file's.
+//! With no part named, all five run; with no bug named, all of the file's.
 
 mod by_hand;
 mod own;
+mod run_test;
 mod tried;
 
 use std::collections::BTreeMap;
@@ -44,7 +45,7 @@ fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 fn main() -> ExitCode {
     let words: Vec<String> = env::args().skip(1).filter(|word| word != "--bench").collect();
     let Some((file, rest)) = words.split_first() else {
-        eprintln!("usage: cargo bench --bench ladder -- FILE [agreement] [own] [speed] [flat] [BUG...]");
+        eprintln!("usage: cargo bench --bench ladder -- FILE [agreement] [own] [speed] [flat] [run_test] [BUG...]");
         return ExitCode::from(2);
     };
     let (bugs, parts): (Vec<&String>, Vec<&String>) = rest.iter().partition(|word| word.contains('-'));
@@ -52,11 +53,13 @@ fn main() -> ExitCode {
     let mut cases: BTreeMap<String, Vec<Case>> = BTreeMap::new();
     for line in fs::read_to_string(file).expect("the file is readable").lines() {
         let case: Case = serde_json::from_str(line).expect("each line is a case");
-        if (bugs.is_empty() || bugs.contains(&&case.bug_id)) && (wants("agreement") || case.is_rejected_early()) {
+        if (bugs.is_empty() || bugs.contains(&&case.bug_id))
+            && (wants("agreement") || wants("run_test") || case.is_rejected_early())
+        {
             cases.entry(case.bug_id.clone()).or_default().push(case);
         }
     }
-    let is_part = |word: &str| ["agreement", "own", "speed", "flat"].contains(&word);
+    let is_part = |word: &str| ["agreement", "own", "speed", "flat", "run_test"].contains(&word);
     if let Some(word) = rest.iter().find(|word| !is_part(word) && !cases.contains_key(*word)) {
         eprintln!("{word} is neither a part of the benchmark nor a bug with patches for it in {file}");
         return ExitCode::from(2);
@@ -80,6 +83,9 @@ fn main() -> ExitCode {
     }
     if wants("flat") {
         flat(scratch.path());
+    }
+    if wants("run_test") {
+        time_run_test(scratch.path(), &cases);
     }
     println!("\n{differences} differences in outcome or summary");
     ExitCode::from(u8::from(differences > 0))
@@ -165,6 +171,17 @@ fn disagreements(cases: &[Case], warm: &Run, plain: Option<&Run>) -> usize {
         }
     }
     count
+}
+
+fn time_run_test(scratch: &Path, cases: &BTreeMap<String, Vec<Case>>) {
+    println!("\nrun_test on the triggers\n{:<10} {:>7} {:>9}", "bug", "calls", "median ms");
+    let mut all = Vec::new();
+    for (bug, cases) in cases {
+        let millis = run_test::millis(scratch, bug, cases);
+        println!("{bug:<10} {:>7} {:>9.0}", millis.len(), median(millis.clone()));
+        all.extend(millis);
+    }
+    println!("{:<10} {:>7} {:>9.0}", "all", all.len(), median(all.clone()));
 }
 
 fn flat(scratch: &Path) {

@@ -126,5 +126,5 @@ impl Bug {
 
 /// An experiment with no model only holds hand-written and imported patches.
 pub(super) fn planned_arms(settings: &Settings) -> impl Iterator<Item = &String> {
-    settings.arms.iter().filter(|arm| settings.model_of(arm).is_some())
+    settings.arms.iter().filter(|arm| settings.has_trials(arm))
 }

@@ -136,6 +136,7 @@ impl Fixture {
 
 pub fn activity(key: &RoundKey, stage: Stage) -> Activity {
     Activity {
+        saved_steps: 0,
         bug_id: key.bug_id.clone(),
         round: Some(key.clone()),
         control: None,

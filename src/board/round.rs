@@ -28,6 +28,8 @@ pub struct Round {
     /// Input and output; `None` where the provider gave no count.
     pub tokens: Option<u64>,
     pub dollars: Option<f64>,
+    /// An agent's own test runs, and one for the ladder if the patch climbed it.
+    pub test_runs: u32,
     pub finished_at: Timestamp,
 }
 
@@ -43,6 +45,8 @@ impl Round {
             round: fields.round,
             origin: fields.origin,
             outcome: fields.outcome(),
+            test_runs: fields.agent.map_or(0, |agent| agent.test_runs)
+                + u32::from(fields.compile_status != Status::Skipped),
             tokens: fields.input_tokens.zip(fields.output_tokens).map(|(input, output)| input.saturating_add(output)),
             tokens_hash: fields.tokens_hash.filter(|_| fields.plausible),
             dollars: fields.cost_usd,
@@ -71,7 +75,13 @@ struct ReceiptFields {
     apply_status: ApplyStatus,
     plausible: bool,
     tokens_hash: Option<Box<str>>,
+    agent: Option<AgentFields>,
     finished_at: Timestamp,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+struct AgentFields {
+    test_runs: u32,
 }
 
 impl ReceiptFields {

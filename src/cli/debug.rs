@@ -1,8 +1,10 @@
 //! `debug`: single stages of a round, on their own.
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use anyhow::{Result, bail};
 
@@ -47,12 +49,24 @@ enum Stage {
         #[arg(long)]
         only_build: bool,
     },
+    /// Run a command, and pass its connections to one address on to a socket. For an agent's sandbox; no contract
+    #[command(hide = true)]
+    Relay {
+        address: SocketAddr,
+        socket: PathBuf,
+        #[arg(last = true, required = true)]
+        command: Vec<OsString>,
+    },
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     match args.stage {
         Stage::Apply { root, reply, methods } => apply(&root, &reply, methods),
         Stage::Summarize { file } => summarize(&file),
+        Stage::Relay { address, socket, command } => {
+            let status = crate::agent::relay(address, &socket, Command::new(&command[0]).args(&command[1..]))?;
+            Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)))
+        }
         Stage::Context { dir, bug, only_build } => {
             if let Some(survey) = crate::engine::survey::survey(&dir, &bug, only_build)? {
                 writeln!(io::stdout(), "{}", serde_json::to_string(&survey)?)?;
@@ -68,7 +82,7 @@ fn apply(root: &Path, reply: &Path, methods: bool) -> Result<ExitCode> {
     }
     let reply =
         patch::read_file(reply).map_err(|error| UsageError(format!("cannot read {}: {error}", reply.display())))?;
-    match patch::apply(&open_tree(root)?, &reply, Options { truncated: false, methods })?.result {
+    match patch::apply(&open_tree(root)?, &reply, Options { methods, ..Options::default() })?.result {
         Ok(patch) => {
             patch.write_to(root)?;
             for repair in &patch.repairs {

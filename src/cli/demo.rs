@@ -12,11 +12,14 @@ use crate::engine::RunOptions;
 use crate::store::{self, paths};
 
 static DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/experiments/demo");
+/// It has the same project and bugs, which are written beside it.
+static AGENT_DEMO: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/experiments/demo-agent");
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   patchdeck demo
   patchdeck demo my-demo --headless
+  patchdeck demo agent-demo --agent
   patchdeck demo local-demo --model ollama:qwen2.5-coder:7b
   patchdeck demo vllm-demo --model my-model --base-url http://localhost:8000/v1")]
 pub struct Args {
@@ -26,6 +29,9 @@ pub struct Args {
     /// Stay in the foreground and print progress
     #[arg(long)]
     headless: bool,
+    /// Compare a model with tools against one without, in an experiment of its own
+    #[arg(long)]
+    agent: bool,
     /// Ask a real model in place of the scripted replies. PROVIDER is openai (the default),
     /// openai_responses, anthropic or ollama
     #[arg(long, value_name = "[PROVIDER:]NAME")]
@@ -36,8 +42,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let bundled =
-        DEMO.get_file(paths::SETTINGS).and_then(|file| file.contents_utf8()).context("the demo has no settings")?;
+    let parts: &[&Dir] = if args.agent { &[&DEMO, &AGENT_DEMO] } else { &[&DEMO] };
+    let bundled = parts[parts.len() - 1]
+        .get_file(paths::SETTINGS)
+        .and_then(|file| file.contents_utf8())
+        .context("the demo has no settings")?;
     let settings = match &args.model {
         Some(model) => with_model(bundled, model, args.base_url.as_deref())?,
         None => bundled.to_owned(),
@@ -59,8 +68,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         bail!(UsageError(format!("{} is not empty; name a new folder for the demo", dir.display())));
     } else {
         store::replace(&dir.join(BEGUN), b"")?;
-        extract(&DEMO, dir).with_context(|| format!("cannot write the demo to {}", dir.display()))?;
-        store::replace(&dir.join(paths::SETTINGS), settings.as_bytes())?;
+        parts
+            .iter()
+            .try_for_each(|part| extract(part, dir))
+            .with_context(|| format!("cannot write the demo to {}", dir.display()))?;
+        store::replace(&dir.join(paths::SETTINGS), super::init::with_sandbox_if_it_works(&settings).as_bytes())?;
         fs::remove_file(dir.join(BEGUN))?;
     }
     super::run::start(dir, RunOptions::default(), args.headless)

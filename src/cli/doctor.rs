@@ -7,16 +7,17 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
-use crate::config::{self, ModelSettings, Provider, Settings, SubjectKind};
+use super::doctor_model::{try_model, try_tools};
+use crate::agent::Agent;
+use crate::config::{self, Settings, Solver, SubjectKind};
 use crate::jvm::{Cache, Jars, Jdk, Toolchain};
-use crate::llm::Model;
-use crate::record::{BugId, Message, TrialKey};
+use crate::record::BugId;
 use crate::subject::Subject;
 use crate::text::{clip, count, neutralise};
 use crate::{process, prompt};
 
 #[derive(clap::Args)]
-#[command(after_help = "With a folder, each of its models gets one short call, which [limits] does not count.
+#[command(after_help = "With a folder, each of its models gets a short call or two, which [limits] does not count.
 
 Examples:
   patchdeck doctor
@@ -148,30 +149,41 @@ impl Doctor {
             self.say("ok", "locale", tools.locale)?;
         }
         self.check("cache", cache.check_room().map(|()| cache.root().display().to_string()))?;
-        match tools.validation.wrap.first() {
-            Some(wrapper) => self.check("wrap", try_wrap(tools).map(|()| format!("Java runs under {wrapper}"))),
-            None => self.say(
-                "note",
-                "wrap",
-                "code that a model wrote runs with your rights; `wrap` in [validation] sandboxes it",
-            ),
+        match tools.wrapper() {
+            Some(wrapper) => self.check("sandbox", try_wrap(tools).map(|()| format!("Java runs under {wrapper}"))),
+            None => {
+                let advice =
+                    "code that a model wrote runs with your rights; `sandbox = true` in [validation] confines it";
+                self.say("note", "sandbox", advice)
+            }
         }
     }
 
     fn models(&mut self, settings: &Settings, dir: &Path) -> Result<()> {
         let mut tried = Vec::new();
-        for model in settings.arms.iter().map(|arm| settings.model_of(arm)) {
-            if tried.contains(&model) {
-                continue;
-            }
-            tried.push(model);
-            match model {
-                Some(model) => self.check("model", try_model(model, dir))?,
-                None => self.say("note", "model", "`run` needs one: fill in [model] in experiment.toml")?,
+        for arm in &settings.arms {
+            let solver = settings.solver_of(arm);
+            if solver == Solver::External {
+                self.check("agent", find_agent(settings, arm, dir))?;
+            } else if !tried.contains(&(settings.model_of(arm), solver)) {
+                tried.push((settings.model_of(arm), solver));
+                match settings.model_of(arm) {
+                    Some(model) if solver == Solver::Tools => self.check("tools", try_tools(model, dir))?,
+                    Some(model) => self.check("model", try_model(model, dir))?,
+                    None => self.say("note", "model", "`run` needs one: fill in [model] in experiment.toml")?,
+                }
             }
         }
         Ok(())
     }
+}
+
+/// It is not started, since that would cost money.
+fn find_agent(settings: &Settings, arm: &str, dir: &Path) -> Result<String> {
+    let own = &settings.arm[arm];
+    let agent =
+        Agent::resolve(own, dir, &*Subject::open(settings, dir)?).with_context(|| format!("the arm `{arm}`"))?;
+    Ok(format!("{arm}: its program and variables are there; network {}", agent.network))
 }
 
 /// Under the wrapper, Java must start, and the checkout must be writable.
@@ -179,31 +191,7 @@ fn try_wrap(tools: &Toolchain) -> Result<()> {
     let checkout = tempfile::tempdir_in(tools.cache.root())?;
     let mut command = tools.command(Path::new("sh"), checkout.path(), &[]);
     command.args(["-c", "\"$0\" -Xmx32m -version && : > written"]).arg(tools.jdk.tool("java"));
-    let advice = "fix `wrap`, so that the JDK and {cache} can be read and {checkout} can be written";
+    let advice = "fix `wrap` or `sandbox`, so that the JDK and {cache} can be read and {checkout} can be written";
     process::output(command, Duration::from_secs(300), "a trial command").context(advice)?;
     std::fs::metadata(checkout.path().join("written")).map(drop).context(advice)
-}
-
-fn try_model(settings: &ModelSettings, dir: &Path) -> Result<String> {
-    let brief =
-        ModelSettings { timeout: Some(settings.timeout.map_or(120.0, |own| own.min(120.0))), ..settings.clone() };
-    let model = Model::new(&brief, dir)?;
-    if settings.provider == Provider::Replay {
-        return Ok("replies come from a folder".into());
-    }
-    let key = TrialKey { bug_id: BugId::new("doctor"), arm: String::new(), sample: 1 }.round(1, 1);
-    let messages = [Message::user("Reply with the one word: ready")];
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let name = settings.name.as_deref().unwrap_or(settings.provider.as_str());
-    let reply = runtime
-        .block_on(model.ask(&key, &messages, &mut |_| {}))
-        .map_err(|fault| anyhow!("{name}: {}", fault.message))?;
-    let ignored = reply.call.is_some_and(|call| !call.ignored.is_empty());
-    let remarks = [
-        (reply.input_tokens.is_none(), "\nit reports no usage, so limits count each call at its worst case"),
-        (settings.temperature.is_some() && (reply.temperature.is_none() || ignored), "\nit takes no temperature"),
-        (settings.seed.is_some() && reply.seed.is_none(), "\nit takes no seed"),
-    ];
-    let remarks: String = remarks.into_iter().filter_map(|(holds, remark)| holds.then_some(remark)).collect();
-    Ok(format!("{name} answered in {:.1} s{remarks}", reply.millis as f64 / 1000.0))
 }

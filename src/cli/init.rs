@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 
 use super::bug_sets::{self, Selection};
 use crate::config::{Catalog, Settings, UsageError};
+use crate::process::Sandbox;
 use crate::record::BugId;
 use crate::store::{paths, replace};
 use crate::subject::Subject;
@@ -44,7 +45,7 @@ pub fn run(Args { dir, bugs }: Args) -> Result<ExitCode> {
     }
     let rows: String = bugs.iter().map(|bug| format!("{bug}\n")).collect();
     replace(&dir.join(paths::MANIFEST), format!("bug_id\n{rows}").as_bytes())?;
-    replace(&dir.join(paths::SETTINGS), SETTINGS.as_bytes())?;
+    replace(&dir.join(paths::SETTINGS), with_sandbox_if_it_works(SETTINGS).as_bytes())?;
 
     let word = shell_word(&dir.display().to_string());
     let mut out = io::stdout();
@@ -54,6 +55,12 @@ pub fn run(Args { dir, bugs }: Args) -> Result<ExitCode> {
     writeln!(out, "  patchdeck doctor {word}")?;
     writeln!(out, "  patchdeck run {word}")?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// `settings` have `sandbox = false`.
+pub fn with_sandbox_if_it_works(settings: &str) -> String {
+    let is_working = Sandbox::check().is_ok();
+    if is_working { settings.replace("sandbox = false ", "sandbox = true  ") } else { settings.to_owned() }
 }
 
 fn choose_bugs(words: &str, dir: &Path) -> Result<Selection> {
@@ -88,7 +95,7 @@ mod tests {
         assert_eq!(config::parse(SETTINGS).unwrap(), Settings::default());
         let lines = SETTINGS.lines().skip(2).map(|line| format!("{}\n", line.strip_prefix("# ").unwrap_or(line)));
         let all = config::parse(&lines.collect::<String>()).unwrap();
-        assert!(all.model.is_some() && all.limits.dollars.is_some() && !all.validation.wrap.is_empty());
+        assert!(all.model.is_some() && all.limits.dollars.is_some() && all.arm["explorer"].tools.is_some());
         assert_eq!(all.prompt, Settings::default().prompt);
     }
 }

@@ -7,6 +7,7 @@ mod controls;
 mod debug;
 mod demo;
 mod doctor;
+mod doctor_model;
 mod engine_options;
 mod export;
 mod help;

@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value = "md")]
     format: Format,
     /// Print one table alone: summary, arms, projects, shares, pairs, overlap, only_one, rounds, tokens,
-    /// dollars, pass_at_k, losses, fault, flaky, excused, agreement, apart, halts or bugs
+    /// dollars, test_runs, agents, pass_at_k, losses, fault, flaky, excused, agreement, apart, halts or bugs
     #[arg(long, value_name = "NAME")]
     table: Option<String>,
     /// Only these bugs, ranges, projects or sets: v1.2, v2.0, single-function, single-hunk, single-line.

@@ -1,12 +1,7 @@
 //! The default of `max_output_tokens`. An experiment keeps the one with which it started.
 
-use std::path::Path;
-
 use super::model::LEAST_DEFAULT_OUTPUT_TOKENS;
-use super::plan::Plan;
 use super::settings::Settings;
-
-const PLAN_FILE: &str = "settings.json";
 
 /// Gives each model today's default for its provider.
 pub fn set_defaults(settings: &mut Settings) {
@@ -15,13 +10,10 @@ pub fn set_defaults(settings: &mut Settings) {
     }
 }
 
-/// Gives each model the default that the experiment in `dir` has on record for its provider.
-pub fn keep_recorded_defaults(settings: &mut Settings, dir: &Path) {
-    // A damaged plan is reported by whatever needs the rest of it.
-    let bytes = std::fs::read(dir.join(PLAN_FILE)).unwrap_or_default();
-    let Ok(plan) = serde_json::from_slice::<Plan>(&bytes) else { return };
+/// Gives each model the default that the experiment has on record for its provider.
+pub fn keep_recorded_defaults(settings: &mut Settings, recorded: &Settings) {
     for model in settings.all_models_mut() {
-        if let Some(recorded) = plan.settings.all_models().find(|recorded| recorded.provider == model.provider) {
+        if let Some(recorded) = recorded.all_models().find(|recorded| recorded.provider == model.provider) {
             model.default_output_tokens = recorded.default_output_tokens.or(Some(LEAST_DEFAULT_OUTPUT_TOKENS));
         }
     }
@@ -31,8 +23,8 @@ pub fn keep_recorded_defaults(settings: &mut Settings, dir: &Path) {
 mod tests {
     use serde_json::json;
 
-    use super::*;
-    use crate::config::{SETTINGS_FILE, check_resume, load, parse};
+    use crate::config::load::PLAN_FILE;
+    use crate::config::{Plan, SETTINGS_FILE, check_resume, load, parse};
 
     #[test]
     fn the_default_has_room_for_reasoning_but_leaves_most_of_a_window_to_the_prompt() {
@@ -52,6 +44,7 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         let write = |name, text: String| std::fs::write(dir.path().join(name), text).unwrap();
         write(SETTINGS_FILE, "model = { provider = 'anthropic', name = 'm' }".into());
+        std::fs::create_dir(dir.path().join("prompts")).unwrap();
         let model = json!({"provider": "anthropic", "name": "m", "max_output_tokens": null});
         let mut recorded = json!({"format": 1, "settings": {"model": model}, "templates": {}, "bugs": []}).to_string();
 

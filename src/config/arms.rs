@@ -2,6 +2,7 @@
 //!
 //! Loading writes those arms out in full, so the rest of the program takes them for the user's own.
 
+use super::agents::Solver;
 use super::settings::{ArmSettings, Settings};
 use crate::guidance::Guidance;
 
@@ -51,13 +52,14 @@ impl Settings {
         }
     }
 
-    /// Model by model. A base arm stays only if it has a model to run on.
+    /// Model by model. A base arm stays only if it has a model to run on. An external agent brings its own.
     fn expanded_names(&self) -> Vec<String> {
         let is_base = |arm: &&String| self.model_name(arm).is_none();
-        let can_run = |arm: &&String| !is_base(arm) || self.model_of(arm).is_some();
+        let can_run = |arm: &&String| !is_base(arm) || self.has_trials(arm);
         let mut names: Vec<String> = self.arms.iter().filter(can_run).cloned().collect();
         for model in self.models.keys() {
-            let on_model = self.arms.iter().filter(is_base).map(|base| format!("{base}+{model}"));
+            let bases = self.arms.iter().filter(is_base).filter(|arm| self.solver_of(arm) != Solver::External);
+            let on_model = bases.map(|base| format!("{base}+{model}"));
             names.extend(on_model.filter(|name| !self.arms.contains(name)));
         }
         names
@@ -73,6 +75,10 @@ impl Settings {
             model: own.model.or_else(|| self.models.get(model).cloned()),
             context_tokens: own.context_tokens.or(inherited.context_tokens),
             feedback: own.feedback.or(inherited.feedback),
+            tools: own.tools.or(inherited.tools),
+            max_steps: own.max_steps.or(inherited.max_steps),
+            agent: own.agent.or(inherited.agent),
+            ..own
         }
     }
 }

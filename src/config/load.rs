@@ -9,17 +9,29 @@ use toml::de::DeTable;
 use super::check::{self, Problem};
 use super::error::UsageError;
 use super::explain::explain;
+use super::plan::Plan;
 use super::settings::Settings;
-use super::{allowance, inherit, text_file};
+use super::{allowance, edition, inherit, text_file};
 
 pub const SETTINGS_FILE: &str = "experiment.toml";
+pub const PLAN_FILE: &str = "settings.json";
 
 /// The checked settings of the experiment in `dir`.
 pub fn load(dir: &Path) -> Result<Settings> {
     let advice = "Make an experiment with `patchdeck init DIR --bugs Lang-1`";
     let mut settings = parse(&text_file::read(&dir.join(SETTINGS_FILE), advice)?)?;
-    allowance::keep_recorded_defaults(&mut settings, dir);
+    let recorded = recorded_settings(dir);
+    if let Some(recorded) = &recorded {
+        allowance::keep_recorded_defaults(&mut settings, recorded);
+    }
+    edition::settle(&mut settings, recorded.as_ref(), dir);
     Ok(settings)
+}
+
+/// A damaged plan is reported by whatever needs the rest of it.
+fn recorded_settings(dir: &Path) -> Option<Settings> {
+    let plan: Plan = serde_json::from_slice(&std::fs::read(dir.join(PLAN_FILE)).ok()?).ok()?;
+    Some(plan.settings)
 }
 
 /// The checked settings of a new experiment, from the file's text.
@@ -124,6 +136,18 @@ mod tests {
             ("[validation]\nheap = 'lots'", "line 2: `heap`"),
             ("[validation]\nfull = 'warm'\nrunner = 'plain'", "line 2: `full = \"warm\"` needs"),
             ("[validation]\nmin_timeout = inf", "line 2: `min_timeout`"),
+            ("[validation]\nsandbox = true\nwrap = ['box']", "line 3: `wrap` cannot go with"),
+            ("[prompt]\nedition = 9", "line 2: `edition` must be from 1 to 2"),
+            ("[arm.a]\ntools = ['reed']", "did you mean `read`?"),
+            ("[arm.a]\ntools = []\nmax_steps = 0", "line 3: `max_steps` must be"),
+            ("[arm.a]\nmax_steps = 5", "line 2: `max_steps` needs `tools`"),
+            ("[arm.a]\ntools = []\nagent = ['x']", "either `tools` or `agent`"),
+            ("model = { provider = 'command', command = ['x'] }\narms = ['a']\narm.a.tools = []", "cannot call tools"),
+            ("[arm.a]\nagent = []", "line 2: `agent` must be a command"),
+            ("[arm.a]\nagent_timeout = 5", "line 2: `agent_timeout` needs `agent`"),
+            ("[arm.a]\nagent = ['x']\nagent_env = ['A B']", "line 3: each of `agent_env`"),
+            ("[arm.a]\nagent = ['x']\nagent_network = 'model'", "needs the model's address"),
+            ("[arm.a]\nagent = ['x']\nagent_network = 'none'\nagent_sandbox = false", "only the sandbox"),
             ("[subject]\nkind = 'local'", "needs at least one [subject.bugs.NAME]"),
             ("[subject]\nkind = 'local'\n[subject.bugs.a]\ntriggers = []", "line 4: `triggers`"),
             ("[subject.bugs.a]\ntriggers = ['A::b']", "kind = \"local\""),
@@ -134,6 +158,8 @@ mod tests {
 
     #[test]
     fn a_pasted_key_is_refused_and_not_repeated() {
+        let message = error("[arm.a]\nagent = ['x']\nagent_env = ['MY_KEY=hush']");
+        assert!(message.contains("line 3") && !message.contains("hush"), "{message}");
         for line in [
             "api_key = 'sk-hush'",
             "api_key_env = 'sk-hush'",

@@ -1,9 +1,11 @@
 //! The user's settings and manifest.
 
+mod agents;
 mod allowance;
 mod arms;
 mod bugs;
 mod check;
+mod edition;
 mod error;
 mod explain;
 mod inherit;
@@ -19,10 +21,12 @@ mod text_file;
 mod validation;
 mod warnings;
 
+pub use agents::Solver;
 pub use arms::{BUILT_IN_ARMS, built_in_guidance};
 pub use bugs::{find_bug, select_bugs};
+pub use edition::Edition;
 pub use error::UsageError;
-pub use load::{SETTINGS_FILE, load, parse};
+pub use load::{PLAN_FILE, SETTINGS_FILE, load, parse};
 pub use manifest::{MANIFEST_FILE, manifest};
 pub use model::*;
 pub use plan::{Catalog, Plan};

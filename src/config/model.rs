@@ -63,7 +63,8 @@ impl ModelSettings {
         self.server() == other.server() && self.name == other.name && self.command == other.command
     }
 
-    fn server(&self) -> &str {
+    /// The address of its server, or of its provider's.
+    pub fn server(&self) -> &str {
         let url = self.base_url.as_deref().unwrap_or(self.provider.profile().base_url);
         url.trim_end_matches('/').trim_end_matches("/v1")
     }

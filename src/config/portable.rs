@@ -25,6 +25,10 @@ impl Settings {
 
         shorten_command(&mut subject.jvm_options, dir);
         shorten_command(&mut copy.validation.wrap, dir);
+        for arm in copy.arm.values_mut() {
+            arm.agent_paths.iter_mut().flatten().for_each(|path| *path = shorten(path, dir));
+            arm.agent.iter_mut().chain(&mut arm.agent_env).for_each(|words| shorten_command(words, dir));
+        }
         for model in copy.all_models_mut() {
             make_portable(model, dir);
         }
@@ -84,6 +88,7 @@ mod tests {
             model = { provider = "openai", name = "m", base_url = "http://localhost/v1?code=hush" }
             models.other = { headers = { x-team = "hush" }, base_url = "http://localhost/v2?code=hush" }
             arm.own.template = "/home/hush/own.md"
+            arm.cli = { agent = ["/home/hush/cli"], agent_paths = ["/home/hush/venv"], agent_env = ["A=/home/hush/a"] }
             arm.own.model = { provider = "command", command = ["llm", "--key", "hush", "--api-token=hush", "-m", "x"] }
             "#,
         )

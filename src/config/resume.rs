@@ -85,9 +85,14 @@ fn terms(plan: &Plan, arm: &str) -> Result<BTreeMap<String, Value>> {
     let settings = &plan.settings;
     let mut terms = BTreeMap::new();
     flatten("fault_location".into(), json!(settings.fault_location), &mut terms);
-    flatten("prompt".into(), serde_json::to_value(&settings.prompt)?, &mut terms);
+    flatten("prompt".into(), serde_json::to_value(settings.prompt.spelled_out())?, &mut terms);
     flatten("model".into(), serde_json::to_value(settings.model_of(arm))?, &mut terms);
-    let own = ArmSettings { model: None, ..settings.arm.get(arm).cloned().unwrap_or_default() };
+    let own = ArmSettings {
+        model: None,
+        agent_env: None,
+        agent_paths: None,
+        ..settings.arm.get(arm).cloned().unwrap_or_default()
+    };
     flatten(format!("arm.{arm}"), serde_json::to_value(own)?, &mut terms);
 
     for name in FREE {

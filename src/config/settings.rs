@@ -10,7 +10,7 @@ use super::model::ModelSettings;
 use super::subject::SubjectSettings;
 use super::validation::ValidationSettings;
 use crate::guidance::Guidance;
-use crate::record::{FaultLocation, words};
+use crate::record::{FaultLocation, Network, words};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -54,9 +54,11 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// The model that an arm calls.
+    /// The model that an arm calls. An external agent chooses its own, so only its arm can say which that is.
     pub fn model_of(&self, arm: &str) -> Option<&ModelSettings> {
-        self.arm.get(arm).and_then(|own| own.model.as_ref()).or(self.model.as_ref())
+        let own = self.arm.get(arm);
+        let main = self.model.as_ref().filter(|_| own.is_none_or(|own| own.agent.is_none()));
+        own.and_then(|own| own.model.as_ref()).or(main)
     }
 
     /// Every model that the settings describe, whether or not an arm calls it.
@@ -97,6 +99,10 @@ pub struct PromptSettings {
     pub guidance_tokens: usize,
     pub patch_format: PatchFormat,
     pub show_bug_id: bool,
+    /// Whether the code that a model reads has its comments.
+    pub comments: bool,
+    /// How prompts are made. The default is the one with which the experiment started, or else the latest.
+    pub edition: Option<u32>,
 }
 
 impl Default for PromptSettings {
@@ -107,7 +113,27 @@ impl Default for PromptSettings {
             guidance_tokens: 4000,
             patch_format: PatchFormat::Diff,
             show_bug_id: true,
+            comments: true,
+            edition: None,
         }
+    }
+}
+
+words! {
+    /// Every arm with tools can also `submit`.
+    Tool { Read = "read", Grep = "grep", RunTest = "run_test" }
+}
+
+words! {
+    /// How an external agent tells what it has used.
+    #[derive(Default)]
+    UsageFormat {
+        #[default]
+        Patchdeck = "patchdeck",
+        MiniSweAgent = "mini-swe-agent",
+        Aider = "aider",
+        ClaudeCode = "claude-code",
+        Codex = "codex",
     }
 }
 
@@ -121,6 +147,31 @@ pub struct ArmSettings {
     pub model: Option<ModelSettings>,
     pub context_tokens: Option<usize>,
     pub feedback: Option<bool>,
+    /// What the model may call before it submits a patch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tools: Option<Vec<Tool>>,
+    /// The most calls of the model in one round with tools.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_steps: Option<u32>,
+    /// The command of an external agent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<Vec<String>>,
+    /// Seconds that the agent may take for a round.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_timeout: Option<f64>,
+    /// The agent's environment: `NAME` passes a variable on, and `NAME=value` sets one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_env: Option<Vec<String>>,
+    /// Files and folders that the agent may read, such as its installation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_paths: Option<Vec<PathBuf>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_network: Option<Network>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_usage: Option<UsageFormat>,
+    /// `false` runs the agent with the user's rights, so that it could read the developer's fix.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_sandbox: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

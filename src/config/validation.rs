@@ -11,7 +11,9 @@ pub struct ValidationSettings {
     pub runner: Runner,
     /// What runs the full rung: the project's own command, or the warm runner on the test classes that can be affected.
     pub full: Runner,
-    /// A command to put before every build and test, such as a sandbox.
+    /// Confines every build and test with bubblewrap.
+    pub sandbox: bool,
+    /// A command to put before every build and test, such as a sandbox of the user's own.
     pub wrap: Vec<String>,
     /// A rung may take this many times as long as it did in the controls.
     pub timeout_factor: f64,
@@ -36,6 +38,7 @@ impl Default for ValidationSettings {
         Self {
             runner: Runner::Warm,
             full: Runner::Plain,
+            sandbox: false,
             wrap: Vec::new(),
             timeout_factor: 5.0,
             min_timeout: 30.0,

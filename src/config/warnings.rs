@@ -1,14 +1,32 @@
 //! Settings that are valid, but seldom what the user meant.
 
+use super::agents::Solver;
 use super::arms::BUILT_IN_ARMS;
 use super::model::Provider;
-use super::settings::Settings;
+use super::settings::{Settings, Tool};
 
 impl Settings {
     /// One sentence or two for each, to print before work starts.
     pub fn warnings(&self) -> Vec<String> {
         let of_arms = self.arms.iter().filter_map(|arm| self.silently_vanilla(arm));
-        of_arms.chain(self.inherited_prices()).chain(self.unpriced_cache()).collect()
+        let of_agents = self.arms.iter().filter_map(|arm| self.may_reach_the_fix(arm));
+        of_arms.chain(of_agents).chain(self.inherited_prices()).chain(self.unpriced_cache()).collect()
+    }
+
+    fn may_reach_the_fix(&self, arm: &str) -> Option<String> {
+        let own = self.arm.get(arm)?;
+        let runs_tests = own.tools.iter().flatten().any(|tool| *tool == Tool::RunTest);
+        let is_confined = self.confines_builds() || !self.validation.wrap.is_empty();
+        match own.solver() {
+            Solver::External if !own.is_sandboxed() => Some(format!(
+                "the agent `{arm}` runs without the sandbox, and can read the developer's fix. Its receipts will say so"
+            )),
+            Solver::Tools if runs_tests && !is_confined => Some(format!(
+                "code that the arm `{arm}` tests can read your files, the developer's fix among them. \
+                 Set `sandbox = true` in [validation]"
+            )),
+            _ => None,
+        }
     }
 
     fn unpriced_cache(&self) -> Option<String> {
@@ -25,7 +43,8 @@ impl Settings {
     fn silently_vanilla(&self, arm: &str) -> Option<String> {
         let own = self.arm.get(arm)?;
         let is_users = !BUILT_IN_ARMS.contains(&self.base_arm(arm)) && self.model_name(arm).is_none();
-        let has_only_model = own.model.is_some() && own.guidance.is_none() && own.template.is_none();
+        let has_only_model =
+            own.model.is_some() && own.guidance.is_none() && own.template.is_none() && own.solver() == Solver::Chat;
         (is_users && has_only_model).then(|| {
             format!(
                 "the arm `{arm}` has a model but no `guidance` or `template`, so it is `vanilla` on that model. \

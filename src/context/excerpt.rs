@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use super::sources::{Located, SourceFile};
@@ -17,6 +18,7 @@ pub enum Javadoc {
     Whole,
     /// The first sentence.
     Summary,
+    None,
 }
 
 pub struct Excerpts {
@@ -88,6 +90,15 @@ impl Excerpts {
         true
     }
 
+    pub fn shows(&self, file: &SourceFile, line: u32) -> bool {
+        self.files.iter().any(|excerpt| excerpt.file.path == file.path && excerpt.lines.contains(&line))
+    }
+
+    /// Adds a field's declaration, or the first line of a long one, if it fits.
+    pub fn add_field(&mut self, file: &Rc<SourceFile>, field: &Field) -> bool {
+        self.add_lines(file, field_lines(field).collect())
+    }
+
     pub fn text(&self) -> String {
         self.files.iter().map(|excerpt| excerpt.text.as_str()).collect::<String>().trim_end().to_owned()
     }
@@ -99,11 +110,15 @@ fn used_field_lines(located: &Located) -> Vec<u32> {
     for field in &located.file.outline.fields {
         // An enum's constant may hold methods, which are chosen on their own.
         if field.names.iter().any(|name| tokens.contains(name.as_str())) && !holds_methods(&located.file, field) {
-            let is_long = field.last_line - field.first_line >= FIELD_LINES;
-            lines.extend(field.first_line..=if is_long { field.first_line } else { field.last_line });
+            lines.extend(field_lines(field));
         }
     }
     lines
+}
+
+fn field_lines(field: &Field) -> RangeInclusive<u32> {
+    let is_long = field.last_line - field.first_line >= FIELD_LINES;
+    field.first_line..=if is_long { field.first_line } else { field.last_line }
 }
 
 /// The headers of the types, and the first lines of the fields, that hold one of `lines`.
@@ -122,6 +137,9 @@ fn holds_methods(file: &SourceFile, field: &Field) -> bool {
 
 fn javadoc_lines(located: &Located, javadoc: Javadoc) -> BTreeSet<u32> {
     let all = located.method().doc_line..located.method().first_line;
+    if javadoc == Javadoc::None {
+        return BTreeSet::new();
+    }
     if javadoc == Javadoc::Whole || all.len() <= SUMMARY_LINES + 1 {
         return all.collect();
     }
@@ -136,10 +154,12 @@ fn javadoc_lines(located: &Located, javadoc: Javadoc) -> BTreeSet<u32> {
 fn render(file: &SourceFile, lines: &BTreeSet<u32>) -> String {
     let mut code = String::new();
     let mut next = 1;
-    for &line in lines {
+    for &line in lines.iter().filter(|line| !file.is_left_out(**line)) {
         let text = file.line(line);
         if (next..line).all(|skipped| file.line(skipped).trim().is_empty()) {
-            (next..line).for_each(|blank| code.extend([file.line(blank), "\n"]));
+            (next..line)
+                .filter(|blank| !file.is_left_out(*blank))
+                .for_each(|blank| code.extend([file.line(blank), "\n"]));
         } else if text.trim() == "*/" {
             code.extend([text.trim_end().trim_end_matches('/'), " ...\n"]);
         } else {

@@ -11,13 +11,14 @@ use super::candidates::Found;
 use super::cover::cover;
 use super::fix::FixPlace;
 use super::score::{self, Candidate};
-use super::shared::{self, Shared};
+use super::shared::{self, Material, Shared};
 use super::sources::Sources;
 use super::spectrum::{self, Spectrum};
 use super::tracer::{Traced, Tracer};
-use super::triggers::Trigger;
+use super::triggers::{TESTS_SHOWN, Trigger};
 use super::values;
-use crate::failure::TestFailure;
+use crate::config::{Edition, PromptSettings};
+use crate::failure::{self, TestFailure};
 use crate::guidance::Passage;
 use crate::patch::Patch;
 use crate::record::{ContextRecord, FaultLocation, MethodChoice, MethodKey, TestId};
@@ -27,8 +28,20 @@ use crate::workspace::Workspace;
 /// So many of the methods that were left are kept on record.
 const LEFT_ON_RECORD: usize = 100;
 
+/// Which tests run under coverage.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Coverage {
+    /// Enough for the shared context.
+    Triggers,
+    /// For the spectrum too.
+    AllTests,
+}
+
 /// All that is known of a bug without its fix. The errors say why a part could not be had.
 pub struct Context {
+    /// The summary that describes the triggers which the context shows, where those are not the first by name.
+    pub varied_summary: Option<String>,
+    edition: Edition,
     sources: Sources,
     source_level: Option<String>,
     triggers: Vec<Trigger>,
@@ -39,21 +52,35 @@ pub struct Context {
 
 impl Context {
     /// Runs the tests under coverage, unless the cache has that. `failures` are the triggers' on the buggy version.
-    pub fn gather(workspace: &mut Workspace, failures: &[TestFailure], trigger_timeout: Duration) -> Result<Self> {
+    pub fn gather(
+        workspace: &mut Workspace,
+        settings: &PromptSettings,
+        coverage: Coverage,
+        failures: &[TestFailure],
+        trigger_timeout: Duration,
+    ) -> Result<Self> {
         let checkout = Arc::clone(&workspace.checkout);
         let facts = &checkout.facts;
-        let sources = Sources::new(checkout.pristine.source(), &facts.project.main_dirs, &facts.project.test_dirs);
+        let project = &facts.project;
+        let sources =
+            Sources::new(checkout.pristine.source(), &project.main_dirs, &project.test_dirs, settings.comments);
         // In the order in which a failure summary names them.
         let ids: Vec<TestId> = facts.triggers.iter().cloned().collect::<BTreeSet<_>>().into_iter().collect();
+        let edition = settings.edition();
+        let is_varied = edition > Edition::First && ids.len() > TESTS_SHOWN && !failures.is_empty();
+        let ids = if is_varied { failure::most_varied_first(&ids, failures) } else { ids };
+        let source_at = |frame: &_| checkout.source_at(frame, &Patch::default());
+        let varied_summary = is_varied.then(|| failure::summarize_varied(failures, &ids, &source_at));
         let triggers: Vec<Trigger> = ids.iter().map(|id| Trigger::new(id, failures, &sources)).collect();
 
         let mut tracer = Tracer::new(workspace, trigger_timeout);
         let traces = measured(&mut tracer, "traces", &ids, |tracer| tracer.trace_triggers(&ids, failures))?;
         let found = Found::new(&triggers, traces.as_deref().unwrap_or_default(), &sources);
-        let candidates = score::rank(found, &triggers);
+        let candidates = score::rank(found, &triggers, edition);
 
         let spectrum = match &traces {
             Err(why) => Err(why.clone()),
+            Ok(_) if coverage == Coverage::Triggers => Err("the passing tests were not run".to_owned()),
             Ok(traces) => {
                 let failing = spectrum::failing_counts(traces);
                 let lines: Vec<String> = failing.keys().map(|(file, line)| format!("{file}:{line}")).collect();
@@ -65,7 +92,7 @@ impl Context {
 
         let javac = &facts.project.layout.main;
         let source_level = javac.option("-source").or_else(|| javac.option("--release")).map(String::from);
-        Ok(Self { sources, source_level, triggers, candidates, traces, spectrum })
+        Ok(Self { varied_summary, edition, sources, source_level, triggers, candidates, traces, spectrum })
     }
 
     pub fn is_traced(&self) -> bool {
@@ -77,13 +104,14 @@ impl Context {
     }
 
     pub fn shared(&self, tokens: usize, disclosed: Option<(&FixPlace, FaultLocation)>) -> Shared {
-        shared::choose(
-            &self.triggers,
-            &self.candidates,
-            disclosed,
-            self.source_level.as_deref(),
-            tokens * BYTES_PER_TOKEN,
-        )
+        let material = Material {
+            triggers: &self.triggers,
+            candidates: &self.candidates,
+            sources: &self.sources,
+            source_level: self.source_level.as_deref(),
+            edition: self.edition,
+        };
+        shared::choose(&material, disclosed, tokens * BYTES_PER_TOKEN)
     }
 
     /// The ranking as guidance, and the methods that it adds to `shared`.
@@ -92,10 +120,13 @@ impl Context {
     }
 
     pub fn runtime_values(&self, shared: &Shared, tokens: usize) -> Result<Passage, String> {
-        let traces = self.traces.as_ref()?;
+        let mut traces = self.traces.clone()?;
+        if self.edition > Edition::First {
+            traces.iter_mut().for_each(|traced| values::keep_locals_in_scope(&mut traced.calls, &self.sources));
+        }
         let is_shown = |key: &MethodKey| shared.whole.contains(key) || shared.in_part.contains(key);
         let methods: Vec<MethodKey> = self.executed().filter(is_shown).collect();
-        Ok(values::guidance(&self.triggers, traces, &methods, &self.sources, tokens * BYTES_PER_TOKEN).into())
+        Ok(values::guidance(&self.triggers, &traces, &methods, &self.sources, tokens * BYTES_PER_TOKEN).into())
     }
 
     /// The best Ochiai rank of one of the methods: as listed, and if every tie went against it.

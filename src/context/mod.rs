@@ -13,11 +13,12 @@ mod score;
 mod shared;
 mod sources;
 mod spectrum;
+mod surroundings;
 mod tracer;
 mod triggers;
 mod values;
 
 pub use excused::ExcusedCoverage;
 pub use fix::FixPlace;
-pub use gathered::Context;
+pub use gathered::{Context, Coverage};
 pub use shared::Shared;

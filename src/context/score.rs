@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::candidates::{Found, Signals};
 use super::sources::Located;
 use super::triggers::Trigger;
+use crate::config::Edition;
 
 pub struct Candidate {
     pub located: Located,
@@ -15,7 +16,7 @@ pub struct Candidate {
 }
 
 /// The best first; ties go by path and position.
-pub fn rank(found: Found, triggers: &[Trigger]) -> Vec<Candidate> {
+pub fn rank(found: Found, triggers: &[Trigger], edition: Edition) -> Vec<Candidate> {
     let traced = found.executed().next().is_some();
     let vocabulary = Vocabulary::new(&found, triggers);
     let file_and_name = |located: &Located| (located.file.path.clone(), located.method().name.clone());
@@ -29,6 +30,9 @@ pub fn rank(found: Found, triggers: &[Trigger]) -> Vec<Candidate> {
         }
         reasons.extend(vocabulary.reasons(&located));
         reasons.extend(shape(&located, &signals));
+        if edition > Edition::First && located.file.is_generated() {
+            reasons.push((-4.0, "in generated code".into()));
+        }
         reasons.retain(|(points, _)| points.abs() >= 0.005);
 
         // Rounded, so that no platform's logarithm decides a tie.

@@ -1,15 +1,25 @@
 //! The code that every arm sees: the failing tests, then the best methods that fit.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
+use std::rc::Rc;
 
 use super::excerpt::{Excerpts, Javadoc};
 use super::fix::{ChangedFile, FixPlace};
 use super::score::Candidate;
-use super::triggers::{Trigger, add_tests};
+use super::sources::{SourceFile, Sources};
+use super::surroundings;
+use super::triggers::{TESTS_SHOWN, Trigger, add_tests};
+use crate::config::Edition;
 use crate::record::{FaultLocation, MethodKey};
 
 /// The tests may take this part of the budget.
 const TESTS_SHARE: usize = 5;
+/// So may the surroundings of the best methods, and the list of their files' other members.
+const SURROUNDINGS_SHARE: usize = 12;
+const MEMBERS_SHARE: usize = 25;
+/// Later methods have no Javadoc unless there is room left, which pays for the surroundings.
+const SUMMARISED: usize = 8;
 /// So many of the best methods have their whole Javadoc for certain.
 const DOCUMENTED: usize = 3;
 /// One of the best methods that is too long to show whole is shown by the lines that ran.
@@ -24,52 +34,92 @@ pub struct Shared {
     pub in_part: BTreeSet<MethodKey>,
 }
 
+/// What the shared context is chosen from.
+pub struct Material<'a> {
+    pub triggers: &'a [Trigger],
+    /// The best first.
+    pub candidates: &'a [Candidate],
+    pub sources: &'a Sources,
+    pub source_level: Option<&'a str>,
+    pub edition: Edition,
+}
+
 /// `disclosed` is the oracle, with the level at which the settings allow it.
-pub fn choose(
-    triggers: &[Trigger],
-    candidates: &[Candidate],
-    disclosed: Option<(&FixPlace, FaultLocation)>,
-    source_level: Option<&str>,
-    bytes: usize,
-) -> Shared {
-    let level = source_level.map_or(String::new(), |level| format!("Java source level {level}. "));
-    let heading = format!(
-        "{level}These are excerpts: `// ... line N:` stands for omitted lines, and is not in the file. \
-         Imports are omitted too, so write in full the name of any class that a file may not import.\n\n"
-    );
+pub fn choose(from: &Material, disclosed: Option<(&FixPlace, FaultLocation)>, bytes: usize) -> Shared {
+    let heading = heading(from);
     let room = bytes.saturating_sub(heading.len());
 
     let mut excerpts = Excerpts::new(room / TESTS_SHARE);
-    add_tests(triggers, &mut excerpts);
+    add_tests(from.triggers, from.edition, &mut excerpts);
     excerpts.room = room;
     if let Some((fix, level)) = disclosed {
-        add_disclosed(fix, level, candidates, &mut excerpts);
+        add_disclosed(fix, level, from.candidates, &mut excerpts);
     }
 
-    let mut in_part = add_candidates(candidates, &mut excerpts);
-    fill_up(candidates, &in_part, &mut excerpts);
+    let mut in_part = add_candidates(from, 0..DOCUMENTED, &mut excerpts);
+    let told = disclosed.iter().flat_map(|(fix, _)| &fix.files).map(|changed| Rc::clone(&changed.file));
+    let files = if from.edition == Edition::First { Vec::new() } else { add_surroundings(from, told, &mut excerpts) };
+    let for_members = if files.is_empty() { 0 } else { (room / MEMBERS_SHARE).min(room - excerpts.size()) };
+    excerpts.room = room - for_members;
+
+    in_part.extend(add_candidates(from, DOCUMENTED..usize::MAX, &mut excerpts));
+    fill_up(from.candidates, &in_part, &mut excerpts);
     in_part.retain(|key| !excerpts.whole.contains(key));
 
-    let text = if excerpts.size() == 0 { String::new() } else { heading + &excerpts.text() };
+    let members = surroundings::members_left_out(&files, &excerpts, room - excerpts.size());
+    let text = if excerpts.size() == 0 { String::new() } else { heading + &excerpts.text() + &members };
     Shared { text, whole: excerpts.whole, in_part }
 }
 
-/// Adds the methods that fit, the best first. Returns those that are shown only in part.
-fn add_candidates(candidates: &[Candidate], excerpts: &mut Excerpts) -> BTreeSet<MethodKey> {
-    let traced = candidates.iter().any(|candidate| !candidate.lines.is_empty());
+fn heading(from: &Material) -> String {
+    let level = from.source_level.map_or(String::new(), |level| format!("Java source level {level}. "));
+    let imports = match from.edition {
+        Edition::First => "Imports are omitted too, so write in full the name of any class that a file may not import.",
+        Edition::Second => "Write in full the name of any class that you do not see a file import.",
+    };
+    format!(
+        "{level}These are excerpts: `// ... line N:` stands for omitted lines, and is not in the file. {imports}\n\n"
+    )
+}
+
+/// Adds them for the files that are `told` and those of the best methods, and returns these files.
+fn add_surroundings(
+    from: &Material,
+    told: impl Iterator<Item = Rc<SourceFile>>,
+    excerpts: &mut Excerpts,
+) -> Vec<Rc<SourceFile>> {
+    let best = || from.candidates.iter().take(DOCUMENTED).map(|candidate| &candidate.located);
+    let mut seen = BTreeSet::new();
+    let mut files: Vec<_> = told.chain(best().map(|method| Rc::clone(&method.file))).collect();
+    files.retain(|file| seen.insert(file.path.clone()));
+
+    let room = excerpts.room;
+    excerpts.room = room.min(excerpts.size() + room / SURROUNDINGS_SHARE);
+    surroundings::add_named_fields(&from.triggers[..from.triggers.len().min(TESTS_SHOWN)], from.sources, excerpts);
+    files.iter().for_each(|file| surroundings::add_imports(file, excerpts));
+    best().for_each(|method| surroundings::add_sibling(method, from.sources, excerpts));
+    excerpts.room = room;
+    files
+}
+
+/// Adds those of the candidates at these places that fit. Returns those that are shown only in part.
+fn add_candidates(from: &Material, places: Range<usize>, excerpts: &mut Excerpts) -> BTreeSet<MethodKey> {
+    let traced = from.candidates.iter().any(|candidate| !candidate.lines.is_empty());
     let mut in_part = BTreeSet::new();
     let mut not_run = 0;
-    for (place, Candidate { located, lines, .. }) in candidates.iter().enumerate() {
+    for (place, Candidate { located, lines, .. }) in from.candidates.iter().enumerate().take(places.end) {
         not_run += usize::from(traced && lines.is_empty());
-        if lines.is_empty() && not_run > NOT_RUN {
+        if place < places.start || (lines.is_empty() && not_run > NOT_RUN) {
             continue;
         }
 
         // Only the best method may take more than half of the room before the others have had their turn.
         let is_huge = place > 0 && located.method().bytes.len() > excerpts.room / 2;
+        let javadoc =
+            if from.edition > Edition::First && place >= SUMMARISED { Javadoc::None } else { Javadoc::Summary };
         let is_whole = !is_huge
             && ((place < DOCUMENTED && excerpts.add_method(located, Javadoc::Whole))
-                || excerpts.add_method(located, Javadoc::Summary));
+                || excerpts.add_method(located, javadoc));
         let around = lines.iter().flat_map(|line| line.saturating_sub(1)..=line + 1);
         if !is_whole && place < SHOWN_IN_PART && !lines.is_empty() && excerpts.add_part(located, around) {
             in_part.insert(located.key());
@@ -121,10 +171,7 @@ fn add_changed_methods(changed: &ChangedFile, level: FaultLocation, excerpts: &m
 
 #[cfg(test)]
 mod tests {
-    use std::rc::Rc;
-
     use super::*;
-    use crate::context::sources::SourceFile;
 
     /// What becomes of a method of 1,300 bytes, at `place` among ten of 140: whether it is whole, or in part.
     fn fate(place: usize, bytes: usize) -> (bool, bool) {
@@ -139,7 +186,11 @@ mod tests {
                 Candidate { located, score: 0.0, reasons: Vec::new(), lines }
             })
             .collect();
-        let shared = choose(&[], &candidates, None, None, bytes);
+        let empty = tempfile::tempdir().unwrap();
+        let sources = &Sources::new(empty.path(), &[], &[], true);
+        let from =
+            Material { triggers: &[], candidates: &candidates, sources, source_level: None, edition: Edition::First };
+        let shared = choose(&from, None, bytes);
         let key = candidates[place].located.key();
         assert!(shared.text.len() <= bytes);
         (shared.whole.contains(&key), shared.in_part.contains(&key))

@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use super::excerpt::{Excerpts, Javadoc};
 use super::sources::{Located, Sources};
+use crate::config::Edition;
 use crate::failure::{TestFailure, Trace, parse_trace};
+use crate::java::Method;
 use crate::record::TestId;
 
 /// A longer test is shown only around its failing line.
 const TEST_LINES: u32 = 45;
-const TESTS_SHOWN: usize = 3;
+pub const TESTS_SHOWN: usize = 3;
 /// Where a stack overflows, the frames on top are chance.
 const OVERFLOW_SKIPPED: usize = 100;
 
@@ -50,6 +52,19 @@ impl Trigger {
     pub fn failing_line(&self) -> Option<u32> {
         let test = self.test.as_ref()?.key();
         self.frames.iter().find(|(frame, _)| frame.key() == test).map(|(_, line)| *line)
+    }
+
+    /// With no gap before the failing line, since any earlier line may set up what fails there. A test that is too long
+    /// for that is shown only if it is the first, and then around that line.
+    fn add_test_from_start(&self, excerpts: &mut Excerpts, is_first: bool) {
+        let Some(test) = &self.test else { return };
+        let Method { first_line, last_line, .. } = *test.method();
+        let failing = self.failing_line().unwrap_or(last_line);
+        let is_added = (last_line - failing < TEST_LINES / 2 && excerpts.add_method(test, Javadoc::Summary))
+            || [TEST_LINES / 6, 0].iter().any(|after| excerpts.add_part(test, first_line..=failing + after));
+        if !is_added && is_first {
+            self.add_test(excerpts);
+        }
     }
 
     fn add_test(&self, excerpts: &mut Excerpts) {
@@ -109,9 +124,14 @@ fn helpers(test: &Located, members: &[Located]) -> Vec<Located> {
 }
 
 /// The first few triggers, then the helpers in which they failed, then their other helpers.
-pub fn add_tests(triggers: &[Trigger], excerpts: &mut Excerpts) {
+pub fn add_tests(triggers: &[Trigger], edition: Edition, excerpts: &mut Excerpts) {
     let shown = &triggers[..triggers.len().min(TESTS_SHOWN)];
-    shown.iter().for_each(|trigger| trigger.add_test(excerpts));
+    for (at, trigger) in shown.iter().enumerate() {
+        match edition {
+            Edition::First => trigger.add_test(excerpts),
+            Edition::Second => trigger.add_test_from_start(excerpts, at == 0),
+        }
+    }
 
     let failed_in =
         shown.iter().flat_map(|trigger| trigger.frames.iter().filter(|(frame, _)| frame.file.is_test).take(2));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::sources::Sources;
 use super::tracer::Traced;
 use super::triggers::Trigger;
-use crate::java::simple_name;
+use crate::java::{Scopes, simple_name};
 use crate::jvm::CallValues as Call;
 use crate::record::MethodKey;
 use crate::text::clip;
@@ -36,6 +36,17 @@ pub fn guidance(
         text += &of_trigger(trigger, &traced.calls, best, sources, room);
     }
     if text.len() == heading { String::new() } else { text.trim_end().to_owned() }
+}
+
+/// A local whose block has ended keeps its last value, which would be taken for its value at the call's last line.
+pub fn keep_locals_in_scope(calls: &mut [Call], sources: &Sources) {
+    let mut by_file = BTreeMap::new();
+    for call in calls {
+        let scopes = by_file.entry(call.file.clone()).or_insert_with(|| {
+            sources.compiled_from(&call.file).map(|file| Scopes::of(file.text())).unwrap_or_default()
+        });
+        call.locals.retain(|(name, _)| !scopes.is_out_of_scope(name, call.last_line));
+    }
 }
 
 /// A call of a method in context.

@@ -12,7 +12,7 @@ use super::jobs_default::default_jobs;
 use super::notice::Listener;
 use super::prepare::{Preparation, PreparedBug};
 use super::role::{Batch, Role};
-use super::solver::Models;
+use super::solver::{Models, resolve_agents};
 use crate::config::UsageError;
 use crate::ladder::Freshness;
 use crate::process;
@@ -39,6 +39,7 @@ impl RunOptions {
 /// Finds out whether a run could start, so that a detached engine has nothing left to refuse.
 pub fn check(experiment: &Experiment) -> Result<()> {
     Caller::new(&experiment.plan, &experiment.folder, Arc::new(EventLog::new(&experiment.folder, "unused")))?;
+    resolve_agents(experiment)?;
     experiment.record_plan()?;
     experiment.subject.preflight()
 }

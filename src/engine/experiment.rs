@@ -74,7 +74,11 @@ impl Experiment {
         let mut arms = BTreeSet::new();
         for bug in self.folder.list(paths::PROMPTS)? {
             for key in self.folder.prompted_rounds(&BugId::new(bug))? {
-                if !arms.contains(&key.arm) && self.folder.path(&paths::reply(&key)).exists() {
+                let is_answered = || {
+                    let has_steps = || self.folder.trajectory(&key).is_ok_and(|steps| steps.replies().next().is_some());
+                    self.folder.path(&paths::reply(&key)).exists() || has_steps()
+                };
+                if !arms.contains(&key.arm) && is_answered() {
                     arms.insert(key.arm);
                 }
             }

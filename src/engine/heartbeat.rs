@@ -40,6 +40,7 @@ impl Activities {
             last_heard: None,
             reply: String::new(),
             rungs: Vec::new(),
+            saved_steps: 0,
         };
         let id = self.change(|state| {
             state.last_id += 1;
@@ -151,11 +152,17 @@ impl Work {
                 enter(activity, Stage::Calling);
             }
             activity.last_heard = Some(Timestamp::now());
-            activity.reply.push_str(text);
-            let excess = activity.reply.len().saturating_sub(REPLY_TAIL);
-            let cut = (excess..).find(|&at| activity.reply.is_char_boundary(at)).unwrap_or_default();
-            activity.reply.drain(..cut);
+            add_to_reply(activity, text);
         });
+    }
+
+    /// A line that an external agent has printed.
+    pub fn show_output(&self, line: &str) {
+        self.update(|activity| add_to_reply(activity, &format!("{line}\n")));
+    }
+
+    pub fn set_saved_steps(&self, count: usize) {
+        self.update(|activity| activity.saved_steps = count);
     }
 
     pub fn follow(&self, event: LadderEvent) {
@@ -181,6 +188,13 @@ impl Drop for Work {
     fn drop(&mut self) {
         self.activities.change(|state| state.work.remove(&self.id));
     }
+}
+
+fn add_to_reply(activity: &mut Activity, text: &str) {
+    activity.reply.push_str(text);
+    let excess = activity.reply.len().saturating_sub(REPLY_TAIL);
+    let cut = (excess..).find(|&at| activity.reply.is_char_boundary(at)).unwrap_or_default();
+    activity.reply.drain(..cut);
 }
 
 fn enter(activity: &mut Activity, stage: Stage) {

@@ -6,6 +6,9 @@ use super::calls::shared_concurrency;
 use super::job::NO_MODEL_LANE;
 use crate::config::{ModelSettings, Settings};
 
+/// For an external agent whose arm names no model, and so no `concurrency`.
+const AGENTS_AT_ONCE: usize = 2;
+
 pub struct Lanes {
     /// How many jobs each takes at once.
     pub widths: Vec<usize>,
@@ -21,7 +24,13 @@ impl Lanes {
         let mut lanes = Self::without_models();
         let mut models: Vec<(&ModelSettings, usize)> = Vec::new();
         for arm in &settings.arms {
-            let Some(model) = settings.model_of(arm) else { continue };
+            let Some(model) = settings.model_of(arm) else {
+                if settings.has_trials(arm) {
+                    lanes.by_arm.insert(arm.clone(), lanes.widths.len());
+                    lanes.widths.push(AGENTS_AT_ONCE);
+                }
+                continue;
+            };
             let known = models.iter().find(|(other, _)| other.is_same_model(model)).map(|(_, lane)| *lane);
             let lane = known.unwrap_or(lanes.widths.len());
             if known.is_none() {

@@ -10,10 +10,11 @@ use super::notice::Notice;
 use super::prompter::Prompter;
 use super::publish;
 use super::role::Role;
-use crate::config::ValidationSettings;
-use crate::context::{Context, ExcusedCoverage};
+use crate::config::{Edition, PatchFormat, Settings, ValidationSettings};
+use crate::context::{Context, Coverage, ExcusedCoverage};
 use crate::ladder::{Controls, Freshness, Judge, LadderEvent};
-use crate::record::{BugId, BugRecord, EventKind, Runner, Stage};
+use crate::patch::{self, Options, Reading};
+use crate::record::{BugId, BugRecord, EventKind, Origin, Reply, Runner, Stage};
 use crate::subject::{Checkout, OnWait, Oracle, Unbuildable};
 use crate::text;
 use crate::workspace::{Lease, Workspace};
@@ -85,13 +86,31 @@ impl PreparedBug {
         &self.record.bug_id
     }
 
+    /// Looks for a patch in `bytes`, which are of `reply`.
+    pub fn read_reply(&self, settings: &Settings, bytes: &[u8], reply: &Reply) -> Result<Reading> {
+        let answers_prompt = matches!(reply.origin, Origin::Model | Origin::Scripted | Origin::Replay);
+        let options = Options {
+            truncated: reply.truncated,
+            methods: settings.prompt.patch_format == PatchFormat::Method || reply.origin == Origin::Imported,
+            hides_comments: answers_prompt && !settings.prompt.comments,
+            quotes_file: settings.prompt.edition() > Edition::First,
+        };
+        patch::apply(&self.checkout.tree, bytes, options)
+    }
+
     /// Gathers what the prompts are made of.
     pub fn prompter(&self, context: &EngineContext, lease: &mut Lease, work: &Work) -> Result<Prompter> {
         work.set_stage(Stage::Context);
+        let plan = &context.experiment.plan;
         let buggy = &self.judge.expectations;
         let workspace = lease.workspace(&self.checkout)?;
-        let gathered = Context::gather(workspace, &buggy.trigger_failures, self.judge.timeouts.trigger)?;
-        let plan = &context.experiment.plan;
+        let gathered = Context::gather(
+            workspace,
+            &plan.settings.prompt,
+            Coverage::AllTests,
+            &buggy.trigger_failures,
+            self.judge.timeouts.trigger,
+        )?;
         let prompter =
             Prompter::new(plan, context.folder(), &self.checkout, &self.oracle, &gathered, &buggy.failure_summary)?;
         context.events.append(EventKind::Prepared { bug_id: self.id().clone() })?;

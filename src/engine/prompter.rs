@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context as _, Result, anyhow};
 
-use crate::config::{Plan, PromptSettings};
+use crate::config::{Plan, PromptSettings, Solver};
 use crate::context::{Context, FixPlace, Shared};
 use crate::guidance::{Evidence, Guidance, History, Passage};
 use crate::prompt::{self, Disclosure, Ingredients, Prompt};
@@ -24,6 +24,7 @@ pub struct Prompter {
 }
 
 struct Arm {
+    solver: Solver,
     first: Prompt,
     guidance: Vec<Guidance>,
     /// The methods that the first prompt shows whole.
@@ -43,13 +44,16 @@ impl Prompter {
         let settings = &plan.settings;
         let fix = oracle.fix.as_ref().map(|fix| context.locate(fix));
         let disclosed = fix.as_ref().filter(|_| settings.fault_location != FaultLocation::None);
-        let writer = Writer { plan, checkout, context, failure_summary, disclosed };
+        let first_summary = context.varied_summary.as_deref().unwrap_or(failure_summary);
+        let writer = Writer { plan, checkout, context, failure_summary: first_summary, disclosed };
 
         let shared = writer.shared(settings.prompt.context_tokens);
         let mut arms = BTreeMap::new();
         for name in &settings.arms {
             let own = settings.arm.get(name).and_then(|own| own.context_tokens).map(|tokens| writer.shared(tokens));
-            arms.insert(name.clone(), writer.arm(name, own.as_ref().unwrap_or(&shared))?);
+            let mut arm = writer.arm(name, own.as_ref().unwrap_or(&shared))?;
+            arm.iter_mut().for_each(|arm| arm.first.note_fix_comments(&oracle.fix_comments));
+            arms.insert(name.clone(), arm);
         }
 
         write_record(folder, checkout, &context.record(&shared))?;
@@ -73,8 +77,9 @@ impl Prompter {
         let summaries: Vec<&str> = history.iter().map(|receipt| receipt.failure_summary.as_str()).collect();
         let (last, earlier) = summaries.split_last().context("there is no round to follow")?;
         let history = History { baseline: &self.baseline, earlier, last };
-        let guidance = prompt::follow_up_guidance(&self.arm(arm)?.guidance, &history, self.settings.guidance_tokens);
-        Ok(prompt::follow_up(self.settings.patch_format, last, &guidance))
+        let arm = self.arm(arm)?;
+        let guidance = prompt::follow_up_guidance(&arm.guidance, &history, self.settings.guidance_tokens);
+        Ok(prompt::follow_up(arm.solver, self.settings.patch_format, last, &guidance))
     }
 
     /// A receipt's `fix_in_prompt` and `fix_ochiai_rank`.
@@ -155,7 +160,7 @@ impl Writer<'_> {
         let first = prompt::first(template, &settings.prompt, &ingredients)
             .with_context(|| format!("the template of arm {name}"))?;
         let shown = shown_methods(&first, shared, &passages);
-        Ok(Ok(Arm { first, guidance, shown }))
+        Ok(Ok(Arm { solver: settings.solver_of(name), first, guidance, shown }))
     }
 }
 

@@ -61,6 +61,7 @@ pub fn assemble(
     let Proposal { reply, prompt, .. } = proposal;
     let (prompt_file, prompt_hash) = hashed(folder, paths::prompt(key))?.unzip();
     let (reply_file, reply_hash) = hashed(folder, paths::reply(key))?.unzip();
+    let (trajectory_file, trajectory_hash) = hashed(folder, paths::trajectory(key))?.unzip();
 
     let patch = applied.reading.result.as_ref().ok();
     let status = |rung| status_of(&judgement.rungs, rung);
@@ -87,6 +88,9 @@ pub fn assemble(
         prompt_hash,
         reply_file,
         reply_hash,
+        trajectory_file,
+        trajectory_hash,
+        agent: reply.agent,
         patch_file: patch.map(|_| paths::patch(key)),
         patch_hash: applied.patch_hash.clone(),
         input_tokens: reply.input_tokens,

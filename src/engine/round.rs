@@ -12,9 +12,8 @@ use super::dispatcher::Phase;
 use super::heartbeat::Work;
 use super::judging::Judging;
 use super::receipt::{self, Applied};
-use super::solver::{Proposal, Solver};
-use crate::config::PatchFormat;
-use crate::patch::{self, Options, Patch};
+use super::solver::{Offer, Proposal, Solver};
+use crate::patch::Patch;
 use crate::record::{AUTOMATIC_REVIEWER, FORMAT, Origin, Receipt, Review, RoundKey, RungRecord, Stage, Verdict};
 
 pub struct Round<'a> {
@@ -43,14 +42,14 @@ impl<'a> Round<'a> {
         enter(Phase::Judging);
         let judgement = patch.map(|patch| judging.judge(patch, proposal.outcomes)).transpose()?.unwrap_or_default();
 
-        let request = proposal.request.clone();
+        let requests = proposal.requests.clone();
         let settings = self.context.settings();
         let receipt =
             receipt::assemble(folder, settings, &self.bug.prepared, &self.key, proposal, &applied, judgement)?;
         self.mark_if_developers(&receipt)?;
         self.context.commit(&receipt)?;
         self.bug.outcomes.remember(&receipt);
-        request.map_or(Ok(()), |name| folder.remove_request(&name))?;
+        requests.iter().try_for_each(|name| folder.remove_request(name))?;
         Ok(receipt)
     }
 
@@ -69,12 +68,10 @@ impl<'a> Round<'a> {
 
     fn apply(&self, proposal: &Proposal) -> Result<Applied> {
         let began = Instant::now();
-        let asked_for_methods = self.context.settings().prompt.patch_format == PatchFormat::Method;
-        let options = Options {
-            truncated: proposal.reply.truncated,
-            methods: asked_for_methods || proposal.origin == Origin::Imported,
+        let reading = match &proposal.offer {
+            Offer::Text(bytes) => self.bug.prepared.read_reply(self.context.settings(), bytes, &proposal.reply)?,
+            Offer::Read(reading) => reading.clone(),
         };
-        let reading = patch::apply(&self.bug.prepared.checkout.tree, &proposal.bytes, options)?;
         Applied::write(self.context.folder(), &self.key, reading, began.elapsed())
     }
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::prompter::Prompter;
 use crate::config::{self, Plan};
-use crate::context::Context;
+use crate::context::{Context, Coverage};
 use crate::failure::{self, Failure, TestFailure};
 use crate::jvm::{End, Target};
 use crate::patch::Patch;
@@ -69,7 +69,8 @@ pub fn survey(dir: &Path, bug: &str, only_build: bool) -> Result<Option<Survey>>
         return Ok(None);
     }
 
-    let context = Context::gather(&mut workspace, &failures, timeout)?;
+    let coverage = if plan.settings.arms == ["vanilla"] { Coverage::Triggers } else { Coverage::AllTests };
+    let context = Context::gather(&mut workspace, &plan.settings.prompt, coverage, &failures, timeout)?;
     let prompter = Prompter::new(&plan, &folder, &checkout, &oracle, &context, &summary)?;
     let arms = plan.settings.arms.iter().map(|arm| (arm.clone(), ArmSurvey::new(&prompter, arm))).collect();
     Ok(Some(Survey {

@@ -16,7 +16,7 @@ use super::notice::Notice;
 use super::prepare::{Preparation, PreparedBug};
 use super::role::Role;
 use super::round::Round;
-use super::solver::{Chat, Given, Models};
+use super::solver::{Given, Models, Trial};
 use crate::ladder::Freshness;
 use crate::process;
 use crate::record::{BugId, EventKind, HaltCause, Message, Pause, Stage, TrialKey};
@@ -151,8 +151,9 @@ impl<'a> Worker<'a> {
             return Ok(Next::Nothing);
         }
         let models = self.models.as_ref().map_err(|why| anyhow!("{why}"))?;
-        let chat = Chat { context, models, prompter: &*bug.prompter(context)?, history: &attempt.receipts };
-        let receipt = Round::begin(context, bug, attempt.next_round(), Stage::Calling).run(&chat, enter)?;
+        let prompter = &*bug.prompter(context)?;
+        let solver = Trial { context, models, bug: &bug.prepared, prompter, history: &attempt.receipts };
+        let receipt = Round::begin(context, bug, attempt.next_round(), Stage::Calling).run(&solver, enter)?;
 
         (context.tell)(Notice::Committed(&receipt));
         if let Some(reason) = models.caller.note(&receipt) {

@@ -13,9 +13,11 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod variety;
 
 pub use comparison::expected_actual;
 pub use description::Source;
 pub use kinds::{Failure, TestFailure};
-pub use summary::{summarize, summarize_without_sources};
+pub use summary::{summarize, summarize_tests, summarize_varied, summarize_without_sources};
 pub use trace::{Frame, Trace, parse_failing_tests, parse_trace};
+pub use variety::most_varied_first;

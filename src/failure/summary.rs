@@ -28,10 +28,11 @@ pub fn summarize(failure: &Failure, sources: Sources) -> String {
     let text = match failure {
         Failure::Compile { log } => compile_errors(log),
         Failure::CompileTimeout => "The build did not finish in time.".to_owned(),
-        Failure::Triggers { failures, total } => triggers(failures, *total, sources),
+        Failure::Triggers { failures, total } => failing(failures, *total, "trigger test", &[], sources),
         Failure::Regression { failures } => {
             let heading = "Regression: the trigger tests pass, but the patch breaks what passed before.";
-            fill(heading, describe_all(failures, sources).into_values().take(TESTS_IN_FULL), LIMIT).0
+            let described = describe_all(failures, &[], sources).into_iter().map(|(_, text)| text);
+            fill(heading, described.take(TESTS_IN_FULL), LIMIT).0
         }
         Failure::Timeout { regression, test } => {
             format!(
@@ -49,7 +50,21 @@ pub fn summarize(failure: &Failure, sources: Sources) -> String {
             format!("{} did not run{}", tests(*regression), named(&missing.iter().map(plain).min()))
         }
     };
-    clip(&neutralise(&text), LIMIT).into_owned()
+    within_limit(&text)
+}
+
+/// The summary of failing triggers, which describes them in the order of `triggers`.
+pub fn summarize_varied(failures: &[TestFailure], triggers: &[TestId], sources: Sources) -> String {
+    within_limit(&failing(failures, triggers.len(), "trigger test", triggers, sources))
+}
+
+/// The summary of `total` tests that an agent has chosen to run.
+pub fn summarize_tests(failures: &[TestFailure], total: usize, sources: Sources) -> String {
+    within_limit(&failing(failures, total, "test", &[], sources))
+}
+
+fn within_limit(text: &str) -> String {
+    clip(&neutralise(text), LIMIT).into_owned()
 }
 
 /// The summary of failing triggers where the project is not at hand, so that its frames, and those
@@ -104,15 +119,16 @@ fn compile_errors(log: &str) -> String {
     fill("The code does not compile.", errors.into_iter().take(COMPILE_ERRORS), LIMIT).0
 }
 
-fn triggers(failures: &[TestFailure], total: usize, sources: Sources) -> String {
-    let described = describe_all(failures, sources);
+/// `total` tests of the kind that `noun` names have run. Those of `first` are described before the others.
+fn failing(failures: &[TestFailure], total: usize, noun: &str, first: &[TestId], sources: Sources) -> String {
+    let described = describe_all(failures, first, sources);
     let failed = described.len();
-    let of_total =
-        if total > failed { format!("{failed} of {total} trigger tests") } else { count(failed, "trigger test") };
+    let of_total = if total > failed { format!("{failed} of {total} {noun}s") } else { count(failed, noun) };
     let heading = format!("{of_total} {}.", if failed == 1 { "fails" } else { "fail" });
 
-    let (text, shown) = fill(&heading, described.values().take(TESTS_IN_FULL).cloned(), LIMIT - OTHERS_CHARS);
-    let others: Vec<&str> = described.keys().skip(shown).map(TestId::short).collect();
+    let in_full = described.iter().take(TESTS_IN_FULL).map(|(_, text)| text.clone());
+    let (text, shown) = fill(&heading, in_full, LIMIT - OTHERS_CHARS);
+    let others: Vec<&str> = described.iter().skip(shown).map(|(test, _)| test.short()).collect();
     if others.is_empty() {
         return text;
     }
@@ -142,12 +158,15 @@ fn plain(test: &TestId) -> TestId {
     }
 }
 
-/// One description for each test: the least, where it failed with several parameters.
-fn describe_all(failures: &[TestFailure], sources: Sources) -> BTreeMap<TestId, String> {
+/// One description for each test: the least, where it failed with several parameters. They go by name, after `first`.
+fn describe_all(failures: &[TestFailure], first: &[TestId], sources: Sources) -> Vec<(TestId, String)> {
     let mut traces: BTreeMap<TestId, BTreeSet<&str>> = BTreeMap::new();
     for failure in failures {
         traces.entry(plain(&failure.test)).or_default().insert(&failure.trace);
     }
+
+    let mut traces = Vec::from_iter(traces);
+    traces.sort_by_key(|(test, _)| first.iter().position(|it| it == test).unwrap_or(first.len()));
 
     let described = traces.into_iter().enumerate().map(|(n, (test, traces))| {
         let shown = traces.into_iter().filter(|_| n < TESTS_IN_FULL);

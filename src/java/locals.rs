@@ -1,7 +1,7 @@
 //! Finds which names are local variables and parameters, by Java's rules of scope.
 
 use std::collections::HashMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use tree_sitter::{Node, Tree};
 
@@ -37,6 +37,31 @@ pub fn renamable(tree: &Tree, source: &str) -> Vec<Vec<usize>> {
         }
     });
     locals.into_iter().filter(|local| !local.is_pinned).map(|local| local.occurrences).collect()
+}
+
+/// The lines in which each local of a file is known, by its name.
+#[derive(Default)]
+pub struct Scopes(HashMap<String, Vec<RangeInclusive<u32>>>);
+
+impl Scopes {
+    pub fn of(source: &str) -> Self {
+        let mut scopes = Self::default();
+        let Some(tree) = syntax::parse(source) else { return scopes };
+        let line_ends: Vec<usize> = source.match_indices('\n').map(|(at, _)| at).collect();
+        let line_of = |byte: usize| line_ends.partition_point(|end| *end < byte) as u32 + 1;
+        syntax::walk(&tree, |node, ancestors| {
+            if let Some(scope) = (node.kind() == "identifier").then(|| declared_scope(node, ancestors)).flatten() {
+                let lines = line_of(node.start_byte())..=line_of(scope.end);
+                scopes.0.entry(source[node.byte_range()].to_owned()).or_default().push(lines);
+            }
+        });
+        scopes
+    }
+
+    /// False for a name that is no local's.
+    pub fn is_out_of_scope(&self, name: &str, line: u32) -> bool {
+        self.0.get(name).is_some_and(|scopes| !scopes.iter().any(|lines| lines.contains(&line)))
+    }
 }
 
 /// Where the local that `name` declares is known; `None` if it declares none.

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod brackets;
+mod comments;
 mod declarations;
 mod diff;
 mod locals;
@@ -11,8 +12,10 @@ mod syntax;
 mod tokens;
 
 pub use bodies::differ_only_in_bodies;
+pub use comments::{comment_lines, without_comments};
 pub use declarations::*;
 pub use diff::*;
+pub use locals::Scopes;
 pub use normal_form::{normal_form, skeleton};
 pub use outline::{methods, outline};
 pub use tokens::{is_word, lexemes, lines_to_closing_brace, tokens};

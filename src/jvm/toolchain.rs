@@ -13,8 +13,9 @@ use super::jars::Jars;
 use super::jdk::Jdk;
 use super::own_classes::OwnClasses;
 use crate::config::ValidationSettings;
+use crate::process::{self, Sandbox};
 use crate::store::Lock;
-use crate::{process, text};
+use crate::text;
 
 /// Defects4J forces this one, so every runner uses it.
 pub const TIME_ZONE: &str = "America/Los_Angeles";
@@ -31,6 +32,8 @@ pub struct Toolchain {
     /// `en_US.UTF-8` where the system has it. Java is told en_US and UTF-8 in any case.
     pub locale: &'static str,
     own_classes: OwnClasses,
+    /// Around every build and test, where the settings ask for it.
+    sandbox: Option<Sandbox>,
 }
 
 impl Toolchain {
@@ -49,14 +52,34 @@ impl Toolchain {
         let locale = if has_en_us { "en_US.UTF-8" } else { "C.UTF-8" };
         let cache = Cache::open()?;
         let own_classes = OwnClasses::in_folder(&cache.tools(), &jdk, &jars);
-        Ok(Self { jdk, jars, cache, validation: validation.clone(), locale, own_classes })
+        Ok(Self { jdk, jars, cache, validation: validation.clone(), locale, own_classes, sandbox: None })
+    }
+
+    /// Has builds and tests see only the system, these tools, their own tree and what is `needed`.
+    pub fn confine(&mut self, needed: &[PathBuf], secrets: &[PathBuf]) {
+        let mut sandbox = Sandbox::of_system();
+        let lists = ["PERL5LIB", "LD_LIBRARY_PATH"].into_iter().filter_map(env::var_os);
+        let libraries: Vec<PathBuf> = lists.flat_map(|list| Vec::from_iter(env::split_paths(&list))).collect();
+        let own = [self.jdk.home.clone(), self.cache.tools()];
+        let jars = self.jars.junit.iter().chain(self.jars.asm.iter().flatten());
+        for path in own.iter().chain(jars).chain(&libraries).chain(needed).filter(|path| path.is_absolute()) {
+            sandbox.show(path);
+        }
+        secrets.iter().for_each(|path| sandbox.hide(path));
+        self.sandbox = Some(sandbox);
+    }
+
+    /// The program that builds and tests run under, if there is one.
+    pub fn wrapper(&self) -> Option<&str> {
+        self.sandbox.as_ref().map(|_| Sandbox::PROGRAM).or(self.validation.wrap.first().map(String::as_str))
     }
 
     /// All of the toolchain that a build or an outcome depends on. It says nothing of where things are installed.
     pub fn identity(&self) -> String {
         let junit: Vec<_> = self.jars.junit.iter().map(|jar| fs::read(jar).ok().map(text::sha256)).collect();
         let ValidationSettings { heap, wrap, .. } = &self.validation;
-        format!("{} {} {junit:?} {heap} {wrap:?} {}", env!("CARGO_PKG_VERSION"), self.jdk.version, self.locale)
+        let sandbox = if self.sandbox.is_some() { " sandbox" } else { "" };
+        format!("{} {} {junit:?} {heap} {wrap:?} {}{sandbox}", env!("CARGO_PKG_VERSION"), self.jdk.version, self.locale)
     }
 
     /// Where things are installed. A cached build names these paths.
@@ -103,28 +126,36 @@ impl Toolchain {
         command
     }
 
-    /// A command that builds or tests in `checkout`, under the user's `wrap`.
+    /// A command that builds or tests in `checkout`, under the sandbox or the user's `wrap`.
     pub fn command(&self, program: &Path, checkout: &Path, variables: &[(&str, String)]) -> Command {
         let variables = variables.iter().map(|(name, value)| (*name, OsString::from(value)));
         let variables = variables
             .chain([("HOME", checkout.join(Self::HOME).into()), ("TMPDIR", checkout.join(Self::TEMPORARY).into())]);
-        let Some((wrapper, arguments)) = self.validation.wrap.split_first() else {
+        let Some(wrapper) = self.wrapper() else {
             let mut command = self.bare_command(program, checkout);
             command.envs(variables);
             return command;
         };
-        let fill = |word: &String| {
-            word.replace("{checkout}", &checkout.to_string_lossy())
-                .replace("{cache}", &self.cache.root().to_string_lossy())
-        };
         let mut command = self.bare_command(Path::new(wrapper), checkout);
         // A container starts with an environment of its own, so ours is set inside it.
-        command.args(arguments.iter().map(fill)).arg("env");
+        command.args(self.wrapper_arguments(checkout)).arg("env");
         for (name, value) in self.environment().into_iter().chain(variables) {
             command.arg([OsString::from(name), value].join("=".as_ref()));
         }
         command.arg(program);
         command
+    }
+
+    fn wrapper_arguments(&self, checkout: &Path) -> Vec<OsString> {
+        if let Some(sandbox) = &self.sandbox {
+            let own_tree = ["--bind".into(), checkout.into(), checkout.into(), "--chdir".into(), checkout.into()];
+            return [sandbox.arguments(), own_tree.into()].concat();
+        }
+        let fill = |word: &String| {
+            word.replace("{checkout}", &checkout.to_string_lossy())
+                .replace("{cache}", &self.cache.root().to_string_lossy())
+        };
+        self.validation.wrap.iter().skip(1).map(|word| fill(word).into()).collect()
     }
 
     /// PATH with this JDK first.

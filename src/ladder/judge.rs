@@ -36,13 +36,24 @@ impl Judge {
         }
     }
 
-    /// Climbs on the bug's runner. `plain` stands in wherever `warm` cannot tell.
     pub fn climb(&self, workspace: &mut Workspace, patch: &Patch, gate: Gate, observe: Observer) -> Result<Outcome> {
+        let (outcome, runner_note) =
+            self.on_best_runner(workspace, patch, observe, &mut |climb, early| self.climb_on(climb, early, gate))?;
+        Ok(Outcome { runner_note, ..outcome })
+    }
+
+    /// Does `work` on the bug's runner. `plain` stands in wherever `warm` cannot tell, and the note says why.
+    pub(super) fn on_best_runner<T>(
+        &self,
+        workspace: &mut Workspace,
+        patch: &Patch,
+        observe: Observer,
+        work: &mut dyn FnMut(Climb, &EarlyRungs) -> Result<T>,
+    ) -> Result<(T, Option<String>)> {
         let runner_note = match (&self.expectations.on_warm, workspace.warm_obstacle(patch)) {
             (WarmUse::Agrees(early), None) => {
-                let climb = Climb::new(workspace, patch, Runner::Warm, self.timeouts, observe);
-                match self.climb_on(climb, early, gate) {
-                    Ok(outcome) => return Ok(outcome),
+                match work(Climb::new(workspace, patch, Runner::Warm, self.timeouts, observe), early) {
+                    Ok(done) => return Ok((done, None)),
                     Err(error) if error.is::<Stopped>() => return Err(error),
                     Err(error) if error.is::<Disagreement>() => Some(error.to_string()),
                     Err(error) => {
@@ -53,7 +64,8 @@ impl Judge {
             (WarmUse::Agrees(_), obstacle) => obstacle,
             _ => self.expectations.runner_note(),
         };
-        Ok(Outcome { runner_note, ..self.climb_on_plain(workspace, patch, observe)? })
+        let climb = Climb::new(workspace, patch, Runner::Plain, self.timeouts, observe);
+        Ok((work(climb, &self.expectations.on_plain)?, runner_note))
     }
 
     pub fn climb_on_plain(&self, workspace: &mut Workspace, patch: &Patch, observe: Observer) -> Result<Outcome> {
@@ -80,7 +92,7 @@ impl Judge {
         Ok(outcome)
     }
 
-    fn passes_triggers(&self, climb: &mut Climb, early: &EarlyRungs) -> Result<bool> {
+    pub(super) fn passes_triggers(&self, climb: &mut Climb, early: &EarlyRungs) -> Result<bool> {
         let runner = climb.runner;
         let patch = climb.patch;
         let selections = self.triggers.iter().map(Selection::Methods).collect();

@@ -9,6 +9,7 @@ mod judge;
 mod log;
 mod outcome;
 mod timeouts;
+mod tryout;
 mod warm_suite;
 
 pub use controls::{ControlRun, Controls, Freshness, broken_patch};

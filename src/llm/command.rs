@@ -14,7 +14,7 @@ use super::reception::Reception;
 use crate::config::{ModelSettings, UsageError, decode_text};
 use crate::process;
 use crate::provider::{Answer, Fault, FaultKind, MAX_REPLY_MIB};
-use crate::record::{Message, Role};
+use crate::record::{Message, transcript};
 
 const STDERR_KEPT: usize = 64 << 10;
 
@@ -29,9 +29,8 @@ impl Program {
         let dir = std::path::absolute(dir)?;
         let mut words = settings.command.iter().flatten();
         let name = words.next().cloned().unwrap_or_default();
-        let search = std::env::var_os("PATH").unwrap_or_default();
-        let homes = if name.contains('/') { vec![dir.clone()] } else { std::env::split_paths(&search).collect() };
-        let Some(path) = homes.into_iter().map(|home| home.join(&name)).find(|path| path.is_file()) else {
+        let found = if name.contains('/') { Some(dir.join(&name)) } else { process::find_program(&name) };
+        let Some(path) = found.filter(|path| path.is_file()) else {
             bail!(UsageError(format!(
                 "the model's `command` starts with `{name}`, which is not found. Give each word its own string, \
                  and start a path in the experiment folder with ./"
@@ -143,14 +142,4 @@ fn last_lines(stderr: &[u8]) -> String {
     let text = String::from_utf8_lossy(stderr);
     let lines: Vec<&str> = text.trim_end().lines().collect();
     lines[lines.len().saturating_sub(3)..].join(" ")
-}
-
-/// The first prompt as it is; each later message under a heading.
-fn transcript(messages: &[Message]) -> String {
-    let headed = messages.iter().enumerate().map(|(at, message)| match (at, message.role) {
-        (0, _) => message.content.clone(),
-        (_, Role::Assistant) => format!("\n\n=== Your reply ===\n\n{}", message.content),
-        (_, Role::User) => format!("\n\n=== Feedback ===\n\n{}", message.content),
-    });
-    headed.collect()
 }

@@ -16,7 +16,7 @@ use super::reception::{Reception, Sent};
 use super::secrets::Credentials;
 use crate::config::{ModelSettings, UsageError};
 use crate::provider::{Answer, Api, Fault, Rejection, Request};
-use crate::record::Message;
+use crate::record::{Message, ToolSpec};
 
 const MAX_ERROR_BYTES: usize = 1 << 20;
 
@@ -39,6 +39,7 @@ impl Server {
     pub async fn ask(
         &self,
         messages: &[Message],
+        tools: &[ToolSpec],
         seed: Option<u64>,
         reception: &mut Reception<'_>,
     ) -> Result<(), Fault> {
@@ -46,6 +47,7 @@ impl Server {
             host: self.url.host_str().unwrap_or_default(),
             model: self.settings.name.as_deref().unwrap_or_default(),
             messages,
+            tools,
             temperature: self.settings.temperature,
             seed,
             output_tokens: self.settings.output_limit(),
@@ -113,7 +115,7 @@ impl Server {
     fn read_events(&self, events: Vec<Result<Event, Fault>>, answer: &mut Answer) -> Result<bool, Fault> {
         for event in events {
             let Event::Json(event) = event? else {
-                answer.is_whole |= !answer.text.is_empty();
+                answer.is_whole |= !answer.text.is_empty() || !answer.calls.is_empty();
                 return Ok(true);
             };
             if let Some(rejection) = Rejection::in_event(&event) {

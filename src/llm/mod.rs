@@ -10,6 +10,7 @@ mod model;
 mod progress;
 mod reception;
 mod replay;
+mod script;
 mod secrets;
 
 pub use model::Model;

@@ -14,7 +14,7 @@ use super::replay::Replies;
 use super::secrets::{Credentials, Secrets};
 use crate::config::{ModelSettings, Provider};
 use crate::provider::Fault;
-use crate::record::{Message, Reply, RoundKey};
+use crate::record::{Message, Reply, RoundKey, ToolSpec};
 
 pub struct Model {
     settings: ModelSettings,
@@ -53,7 +53,13 @@ impl Model {
     }
 
     /// One try. Dropping the future cancels it.
-    pub async fn ask(&self, key: &RoundKey, messages: &[Message], progress: OnProgress<'_>) -> Result<Reply, Fault> {
+    pub async fn ask(
+        &self,
+        key: &RoundKey,
+        messages: &[Message],
+        tools: &[ToolSpec],
+        progress: OnProgress<'_>,
+    ) -> Result<Reply, Fault> {
         progress(Progress::Text(String::new()));
         let seed = self.settings.seed.map(|seed| derive_seed(seed, key));
         let mut reception = Reception::new(&self.settings, &self.secrets, progress);
@@ -61,12 +67,14 @@ impl Model {
         // A queue that sends keep-alives never trips the idle timeout, so the whole try has one too.
         let limit = Duration::from_secs_f64(self.settings.timeout.unwrap_or(1800.0));
         let ended = match &self.source {
-            Source::Server(server) => timeout(limit, server.ask(messages, seed, &mut reception)).await,
+            Source::Server(server) => timeout(limit, server.ask(messages, tools, seed, &mut reception)).await,
             Source::Command(program) => timeout(limit, program.ask(messages, &mut reception)).await,
-            Source::Replay(replies) => return replies.read(key, messages).inspect(|reply| reception.show(&reply.text)),
+            Source::Replay(replies) => {
+                return replies.read(key, messages, !tools.is_empty()).inspect(|reply| reception.show(&reply.text));
+            }
         };
         let late = || Fault::interrupted(format!("no whole reply within the `timeout` of {} s", limit.as_secs_f64()));
-        reception.conclude(ended.unwrap_or_else(|_| Err(late())))
+        reception.conclude(ended.unwrap_or_else(|_| Err(late())), messages)
     }
 
     /// How long to wait after `failures` transient errors in a row; `None` when it is time to give up.

@@ -8,7 +8,7 @@ use super::progress::{OnProgress, Progress};
 use super::secrets::Secrets;
 use crate::config::ModelSettings;
 use crate::provider::{Answer, Charge, Fault, FaultKind};
-use crate::record::{Call, Origin, Reply};
+use crate::record::{Call, Message, Origin, Reply, ToolCall};
 use crate::text::clip;
 
 /// The settings that a request really held.
@@ -55,13 +55,14 @@ impl<'a> Reception<'a> {
         (self.progress)(Progress::Text(shown));
     }
 
-    pub fn conclude(mut self, ended: Result<(), Fault>) -> Result<Reply, Fault> {
+    /// `sent` are the messages that it answers.
+    pub fn conclude(mut self, ended: Result<(), Fault>, sent: &[Message]) -> Result<Reply, Fault> {
         if let Some(fault) = self.fault_of(ended) {
             return Err(self.finish_fault(fault));
         }
         let rest = std::mem::take(&mut self.held_back);
         (self.progress)(Progress::Text(rest));
-        Ok(self.reply().with_thoughts_apart())
+        Ok(self.reply(sent).with_thoughts_apart())
     }
 
     fn fault_of(&self, ended: Result<(), Fault>) -> Option<Fault> {
@@ -87,20 +88,33 @@ impl<'a> Reception<'a> {
     }
 
     fn finish_fault(&self, fault: Fault) -> Fault {
-        let has_begun = !self.answer.text.is_empty() || !self.answer.reasoning.is_empty();
+        let has_begun =
+            !self.answer.text.is_empty() || !self.answer.reasoning.is_empty() || !self.answer.calls.is_empty();
         let charge = if has_begun && fault.charge == Charge::Nothing { Charge::Unknown } else { fault.charge };
         let message = clip(&self.secrets.hide_in_error(&fault.message), 700).into_owned();
         Fault { message, charge, ..fault }
     }
 
-    fn reply(&self) -> Reply {
+    /// None of a reply that was cut off, whose last call may look whole and not be.
+    fn calls(&self, sent: &[Message]) -> Vec<ToolCall> {
+        let calls = if self.answer.is_truncated { Vec::new() } else { self.answer.calls.whole(sent) };
+        calls.into_iter().map(|call| ToolCall { arguments: self.secrets.hide(&call.arguments), ..call }).collect()
+    }
+
+    fn reply(&self, sent: &[Message]) -> Reply {
         let usage = self.answer.usage.without_zeros();
+        let calls = self.calls(sent);
+        let mut items = self.answer.items.clone();
+        if !calls.is_empty() {
+            items.extend_from_slice(&self.answer.items_for_calls);
+        }
         // An item with a key in it cannot be saved, nor sent back changed.
-        let is_clean = !self.secrets.are_in(&Value::from(self.answer.items.clone()).to_string());
+        let is_clean = !self.secrets.are_in(&Value::from(items.clone()).to_string());
         Reply {
             text: self.secrets.hide(&self.answer.text),
             reasoning: self.secrets.hide(&self.answer.reasoning),
-            items: if is_clean { self.answer.items.clone() } else { Vec::new() },
+            items: if is_clean { items } else { Vec::new() },
+            calls,
             origin: Origin::Model,
             model: self.settings.name.clone(),
             temperature: self.sent.temperature,
@@ -110,6 +124,7 @@ impl<'a> Reception<'a> {
             truncated: self.answer.is_truncated,
             millis: self.started.elapsed().as_millis() as u64,
             call: Some(self.call()),
+            agent: None,
         }
     }
 

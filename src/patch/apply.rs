@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use super::answer::Answer;
 use super::change::Patch;
 use super::limits::{MAX_HUNKS, MAX_LISTINGS, MAX_PATCH_BYTES};
+use super::options::Options;
 use super::read::{self, Part, Scan};
 use super::refusal::Refusal;
 use super::tree::Tree;
@@ -20,20 +21,23 @@ const MAX_RATIONALE_CHARS: usize = 4_000;
 /// So much prose after the last edit shows that a cut-off reply lost only its rationale.
 const PROSE_AFTER_WHOLE_EDIT: usize = 200;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// The provider said that the reply hit its token limit.
-    pub truncated: bool,
-    /// Whole Java methods count as edits.
-    pub methods: bool,
-}
-
 /// What a reply amounts to.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Reading {
     pub result: Result<Patch, Refusal>,
     /// What the reply said beside its edits.
     pub rationale: String,
+}
+
+impl Reading {
+    /// Of a round that ended with no patch, for this reason.
+    pub fn without_patch(message: String) -> Self {
+        Self { result: Err(Refusal { status: ApplyStatus::NoPatch, message }), rationale: String::new() }
+    }
+
+    pub fn with_rationale(self, rationale: &str) -> Self {
+        Self { rationale: text::clip(rationale.trim(), MAX_RATIONALE_CHARS).into_owned(), ..self }
+    }
 }
 
 /// Reads a patch file, but no more of it than `apply` needs to see that it is too large.
@@ -76,7 +80,7 @@ pub fn apply(tree: &Tree, reply: &[u8], options: Options) -> Result<Reading> {
         Ok(patch) => Ok(patch),
         Err(error) => Err(error.downcast::<Refusal>()?),
     };
-    Ok(Reading { result, rationale: text::clip(scan.prose.trim(), MAX_RATIONALE_CHARS).into_owned() })
+    Ok(Reading { result, rationale: String::new() }.with_rationale(&scan.prose))
 }
 
 /// Line by line, since one diff can hold files of different encodings.
@@ -96,8 +100,8 @@ fn patch_of(tree: &Tree, scan: &Scan, options: Options) -> Result<Patch> {
         bail!(no_patch(options));
     }
     let answer = Answer::choose(scan, &proposals)?;
-    let patch = build(tree, scan, &answer.parts)?;
-    if let Some(doubt) = answer.doubt.filter(|_| !all_give(tree, scan, &answer.parts, &patch)) {
+    let patch = build(tree, scan, &answer.parts, options)?;
+    if let Some(doubt) = answer.doubt.filter(|_| !all_give(tree, scan, &answer.parts, &patch, options)) {
         bail!(doubt);
     }
     left_over::check(tree, &answer.other_listings, &patch)?;
@@ -145,19 +149,19 @@ fn proposals(tree: &Tree, scan: &Scan, options: Options) -> Result<Vec<usize>> {
     if edits.is_empty() && options.methods { methods::proposals(tree, &scan.parts) } else { Ok(edits) }
 }
 
-fn build(tree: &Tree, scan: &Scan, parts: &[&Part]) -> Result<Patch> {
+fn build(tree: &Tree, scan: &Scan, parts: &[&Part], options: Options) -> Result<Patch> {
     if parts.iter().all(|part| part.listing().is_some()) {
         methods::patch(tree, parts, &scan.prose)
     } else {
-        plan::patch(tree, parts)
+        plan::patch(tree, parts, options)
     }
 }
 
 /// Whether each of several parts is the whole patch by itself, so that it does not matter which are meant.
-fn all_give(tree: &Tree, scan: &Scan, parts: &[&Part], patch: &Patch) -> bool {
+fn all_give(tree: &Tree, scan: &Scan, parts: &[&Part], patch: &Patch, options: Options) -> bool {
     let wanted = patch.tokens_hash();
     parts.len() > 1
-        && parts.iter().all(|part| build(tree, scan, &[part]).is_ok_and(|alone| alone.tokens_hash() == wanted))
+        && parts.iter().all(|part| build(tree, scan, &[part], options).is_ok_and(|alone| alone.tokens_hash() == wanted))
 }
 
 fn no_patch(options: Options) -> Refusal {

@@ -8,6 +8,7 @@ use super::change::Patch;
 use super::edit::{Action, FileEdit, Hunk, Kind};
 use super::file_change::FileChange;
 use super::limits::MAX_FILES;
+use super::options::Options;
 use super::read::Part;
 use super::refusal::Refusal;
 use super::source::{Source, Style};
@@ -29,7 +30,7 @@ impl<'a> FilePlan<'a> {
     }
 }
 
-pub fn patch(tree: &Tree, parts: &[&Part]) -> Result<Patch> {
+pub fn patch(tree: &Tree, parts: &[&Part], options: Options) -> Result<Patch> {
     let names: BTreeSet<_> = parts.iter().flat_map(|part| part.edits()).map(|edit| &edit.names).collect();
     if names.len() > MAX_FILES {
         bail!(Refusal::over_limit(MAX_FILES, "files"));
@@ -38,7 +39,7 @@ pub fn patch(tree: &Tree, parts: &[&Part]) -> Result<Patch> {
     let mut repairs = Vec::new();
     let mut changes = Vec::new();
     for (path, plan) in by_file(tree, parts, &mut repairs)? {
-        changes.extend(carry_out(tree, path, &plan, &mut repairs)?);
+        changes.extend(carry_out(tree, path, &plan, options, &mut repairs)?);
     }
     Ok(Patch::assemble(changes, repairs)?)
 }
@@ -76,7 +77,13 @@ fn naming_repair(edit: &FileEdit, path: &str) -> Option<String> {
     Some(format!("read the name {} as {path}", resolve::without_root(name)))
 }
 
-fn carry_out(tree: &Tree, path: String, plan: &FilePlan, repairs: &mut Vec<String>) -> Result<Vec<FileChange>> {
+fn carry_out(
+    tree: &Tree,
+    path: String,
+    plan: &FilePlan,
+    options: Options,
+    repairs: &mut Vec<String>,
+) -> Result<Vec<FileChange>> {
     let style = Style {
         latin1: tree.latin1,
         crlf: plan.hunks().any(|hunk| hunk.crlf),
@@ -88,8 +95,9 @@ fn carry_out(tree: &Tree, path: String, plan: &FilePlan, repairs: &mut Vec<Strin
     }
 
     let before = tree.read(&path)?;
-    let source = Source::new(&before);
-    let after = source.spliced(&splices(&path, &source, plan, repairs)?, style);
+    let is_bare = options.hides_comments && path.ends_with(".java");
+    let source = if is_bare { Source::without_comments(&before) } else { Source::new(&before) };
+    let after = source.spliced(&splices(&path, &source, plan, options, repairs)?, style);
     Ok(match &plan.action {
         Action::Delete if plan.hunks().next().is_some() && !after.trim_ascii().is_empty() => {
             let message = format!("The patch deletes {path}, but its hunks leave some of its lines. Remove them all.");
@@ -104,7 +112,13 @@ fn carry_out(tree: &Tree, path: String, plan: &FilePlan, repairs: &mut Vec<Strin
     })
 }
 
-fn splices(path: &str, source: &Source, plan: &FilePlan, repairs: &mut Vec<String>) -> Result<Vec<Splice>, Refusal> {
+fn splices(
+    path: &str,
+    source: &Source,
+    plan: &FilePlan,
+    options: Options,
+    repairs: &mut Vec<String>,
+) -> Result<Vec<Splice>, Refusal> {
     let mut splices: Vec<Splice> = Vec::new();
     let mut number = 0;
     for edit in &plan.edits {
@@ -112,8 +126,10 @@ fn splices(path: &str, source: &Source, plan: &FilePlan, repairs: &mut Vec<Strin
         let mut signpost = None;
         for hunk in &edit.hunks {
             number += 1;
-            let placed = locate::place(source, hunk, signpost)
-                .map_err(|why| Refusal::rejected(format!("Hunk {number} of {path} {why}")))?;
+            let placed = locate::place(source, hunk, signpost).map_err(|why| {
+                let quote = options.quotes_file.then(|| locate::likely_place(source, hunk)).flatten();
+                Refusal::rejected(format!("Hunk {number} of {path} {why}{}", quote.unwrap_or_default()))
+            })?;
             signpost = locate::signpost(source, hunk, signpost);
 
             repairs.extend(placed.repairs.iter().map(|repair| format!("{path}, hunk {number}: {repair}")));

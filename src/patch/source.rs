@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::splice::Splice;
-use crate::text;
+use crate::{java, text};
 
 const BOM: &[u8] = b"\xef\xbb\xbf";
 
@@ -30,6 +30,14 @@ impl<'a> Source<'a> {
         let raw: Vec<&[u8]> = body.split_inclusive(|&byte| byte == b'\n').collect();
         let lines = raw.iter().map(|line| text::decode(without_ending(line))).collect();
         Self { bytes, raw, lines }
+    }
+
+    /// Its lines are those of the code alone, while its bytes keep the comments.
+    pub fn without_comments(bytes: &'a [u8]) -> Self {
+        let source = Self::new(bytes);
+        let code = java::without_comments(&source.lines.join("\n"));
+        let lines = code.split('\n').take(source.lines.len()).map(|line| Cow::Owned(line.to_owned())).collect();
+        Self { lines, ..source }
     }
 
     /// The bytes after `splices`, which are in order and apart. Every other line keeps its bytes.

@@ -195,7 +195,7 @@ proptest! {
         let before = b"class A {\nvoid f() {\na;\n\n}\n}";
         let reply = parts.concat();
         let _ = Patch::from_canonical(&reply, |_| Some(before.to_vec()));
-        match read(before, &reply, Options { truncated: false, methods }).result {
+        match read(before, &reply, Options { methods, ..Options::default() }).result {
             Ok(patch) => prop_assert!(patch.changes.iter().all(|change| change.path.starts_with("src/"))),
             Err(refusal) => prop_assert!(!refusal.message.is_empty()),
         }
@@ -223,7 +223,7 @@ fn the_rationale_is_what_is_not_the_patch() {
 fn a_reply_at_its_token_limit_counts_only_if_the_patch_ended_long_before() {
     let status = |tail: &str| {
         let reply = format!("```diff\n@@\n-a;\n+b;\n```\n{tail}");
-        let options = Options { truncated: true, methods: false };
+        let options = Options { truncated: true, ..Options::default() };
         read(b"a;\n", reply.as_bytes(), options).result.err().map(|refusal| refusal.status)
     };
     assert_eq!(status("And in the other file"), Some(ApplyStatus::Truncated));

@@ -135,6 +135,11 @@ impl Tree {
         })
     }
 
+    /// Whether a patch may write or remove this file.
+    pub fn may_change(&self, path: &str) -> bool {
+        self.is_editable(path) && (self.has_file(path) || !self.shadows_tests(path))
+    }
+
     pub(super) fn forbid(&self, path: &str) -> Refusal {
         let why = if self.crosses_link(path) {
             "is behind a link"

@@ -4,10 +4,12 @@ mod capture;
 mod child;
 mod deadline;
 mod run;
+mod sandbox;
 mod stop;
 
 pub use capture::{Capture, read_lines};
 pub use child::{Child, hide_environment, spawn};
 pub use deadline::{Deadline, TICK};
-pub use run::{Finished, output, run, run_watching};
+pub use run::{Finished, Line, output, run, run_watching};
+pub use sandbox::{Sandbox, find_program, programs_named};
 pub use stop::{Cancellation, Stopped, check_stop, is_stopping, stop, stop_on_signals};

@@ -28,7 +28,16 @@ pub struct Finished {
     pub busy: Duration,
 }
 
-enum Line {
+impl Finished {
+    /// The last lines that it printed: of its errors, if it printed any.
+    pub fn last_words(&self) -> String {
+        let said = if self.stderr.trim().is_empty() { &self.stdout } else { &self.stderr };
+        let lines: Vec<&str> = said.trim().lines().collect();
+        lines[lines.len().saturating_sub(QUOTED_LINES)..].join("\n")
+    }
+}
+
+pub enum Line {
     Stdout(String),
     Stderr(String),
 }
@@ -36,20 +45,22 @@ enum Line {
 /// Runs a command to its end or to `limit`. Death by a signal is an error: something outside, such as the kernel's
 /// OOM killer, did it.
 pub fn run(command: Command, limit: Duration) -> Result<Finished> {
-    run_watching(command, limit, &mut || (), &mut |_| ())
+    run_watching(command, Stdio::null(), limit, &mut || (), &mut |_| ())
 }
 
-/// As [`run`]. `on_tick` is called a few times a second, and `on_stderr` with every line, even one that is not kept.
+/// As [`run`]. `on_tick` is called a few times a second, and `on_line` with every line, even one that is not kept.
 pub fn run_watching(
     mut command: Command,
+    input: Stdio,
     limit: Duration,
     on_tick: &mut dyn FnMut(),
-    on_stderr: &mut dyn FnMut(&str),
+    on_line: &mut dyn FnMut(&Line),
 ) -> Result<Finished> {
     check_stop()?;
-    tracing::debug!(?command, "starting");
     let program = command.get_program().display().to_string();
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    // Not its environment, which may hold a key.
+    tracing::debug!(program, arguments = ?command.get_args(), "starting");
+    command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = spawn(command)?;
     let lines = lines_of(&mut child);
 
@@ -59,10 +70,12 @@ pub fn run_watching(
     let mut ended = None;
     let status = loop {
         match lines.recv_timeout(TICK) {
-            Ok(Line::Stdout(line)) => stdout.push(&line),
-            Ok(Line::Stderr(line)) => {
-                on_stderr(&line);
-                stderr.push(&line);
+            Ok(line) => {
+                on_line(&line);
+                match line {
+                    Line::Stdout(text) => stdout.push(&text),
+                    Line::Stderr(text) => stderr.push(&text),
+                }
             }
             // It has ended, and what holds its pipes open has left the group.
             Err(RecvTimeoutError::Timeout) if ended.is_some() => break ended,
@@ -114,9 +127,7 @@ fn lines_of(child: &mut Child) -> Receiver<Line> {
 /// The standard output of a command that has to succeed.
 pub fn output(command: Command, limit: Duration, what: &str) -> Result<String> {
     let finished = run(command, limit)?;
-    let said = if finished.stderr.trim().is_empty() { &finished.stdout } else { &finished.stderr };
-    let lines: Vec<&str> = said.trim().lines().collect();
-    let tail = lines[lines.len().saturating_sub(QUOTED_LINES)..].join("\n");
+    let tail = finished.last_words();
     match finished.code {
         Some(0) => Ok(finished.stdout),
         Some(code) => bail!("{what} failed with exit code {code}:\n{tail}"),

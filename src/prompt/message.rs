@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::template;
-use crate::config::{PatchFormat, PromptSettings};
+use crate::config::{PatchFormat, PromptSettings, Solver};
 use crate::guidance::{Evidence, Guidance, Passage};
 use crate::record::{BugId, PromptSection, TestId};
 
@@ -18,6 +18,23 @@ const NAMED_TRIGGERS: usize = 10;
 pub struct Prompt {
     pub text: String,
     pub sections: Vec<PromptSection>,
+}
+
+impl Prompt {
+    /// Puts in the ledger how many bytes of the prompt are lines of comment that came with the developer's fix.
+    pub fn note_fix_comments(&mut self, fix_comments: &[String]) {
+        /// A shorter one may stand anywhere by chance.
+        const SHORTEST: usize = 12;
+        let is_shown = |comment: &&String| comment.len() >= SHORTEST && self.text.contains(*comment);
+        let bytes: usize = fix_comments.iter().filter(is_shown).map(String::len).sum();
+        // They are part of the code, which is the largest section.
+        let Some(code) = self.sections.iter_mut().max_by_key(|section| section.bytes).filter(|_| bytes > 0) else {
+            return;
+        };
+        code.bytes = code.bytes.saturating_sub(bytes);
+        let source = "comments that came with the developer's fix".to_owned();
+        self.sections.push(PromptSection { name: "fix_comments".into(), source, bytes, oracle: true });
+    }
 }
 
 /// What the settings allow the model to learn of the developer's fix. Nothing else here is oracle.
@@ -103,24 +120,36 @@ fn first_sections(from: &Ingredients) -> Vec<Section> {
 }
 
 /// The message that answers a failed round. It holds `failure_summary` to the byte.
-pub fn follow_up(format: PatchFormat, failure_summary: &str, guidance: &[(Guidance, String)]) -> Prompt {
+pub fn follow_up(
+    solver: Solver,
+    format: PatchFormat,
+    failure_summary: &str,
+    guidance: &[(Guidance, String)],
+) -> Prompt {
     let mut sections = vec![Section::new("failure_summary", "the last round's receipt", failure_summary)];
     sections.extend(guidance.iter().map(|(kind, text)| Section::of_guidance(*kind, text)));
     let ledger = sections.iter().filter(|section| !section.text.is_empty()).map(Section::entry).collect();
 
     let guidance = paragraphs(guidance.iter().map(|(_, text)| text.as_str()));
     let guidance = if guidance.is_empty() { guidance } else { format!("Guidance:\n{guidance}") };
-    let text = paragraphs([failure_summary, &guidance, &request_for_patch(format)]);
+    let text = paragraphs([failure_summary, &guidance, &request_for_patch(solver, format)]);
     with_instructions(text, ledger, "patchdeck")
 }
 
-fn request_for_patch(format: PatchFormat) -> String {
+fn request_for_patch(solver: Solver, format: PatchFormat) -> String {
     let wanted = match format {
         PatchFormat::Diff => "a unified diff",
         PatchFormat::Method => "whole methods, each in a ```java fence after its file's path",
     };
+    let request = match solver {
+        Solver::Chat => format!("return {wanted}, then a short rationale"),
+        Solver::Tools => format!("submit {wanted}"),
+        Solver::External => {
+            return "Try again. Your last changes have been undone, so make every change that is needed.\n".to_owned();
+        }
+    };
     format!(
-        "Try again, and return {wanted}, then a short rationale. Your last patch has been discarded: \
+        "Try again, and {request}. Your last patch has been discarded: \
          the new one is applied to the pristine buggy version, so it must hold every change that is needed.\n"
     )
 }
@@ -198,8 +227,21 @@ mod tests {
     }
 
     #[test]
+    fn a_comment_of_the_fix_is_in_the_ledger_only_if_it_is_shown() {
+        let mut prompt = prompt(None, &PromptSettings::default(), None);
+        prompt.note_fix_comments(&["not in this prompt".into()]);
+        assert!(!names(&prompt).contains(&"fix_comments"));
+
+        prompt.note_fix_comments(&["if (a < b) {{ x }}".into()]);
+        assert!(
+            prompt.sections.last().is_some_and(|last| last.name == "fix_comments" && last.oracle && last.bytes == 18)
+        );
+        assert_eq!(prompt.sections.iter().map(|section| section.bytes).sum::<usize>(), prompt.text.len());
+    }
+
+    #[test]
     fn a_follow_up_holds_the_summary_to_the_byte() {
-        let prompt = follow_up(PatchFormat::Diff, " odd\r\n", &[(Guidance::Advice, String::new())]);
+        let prompt = follow_up(Solver::Chat, PatchFormat::Diff, " odd\r\n", &[(Guidance::Advice, String::new())]);
         assert!(prompt.text.starts_with(" odd\r\n\n\nTry again"));
         assert_eq!(names(&prompt), ["instructions", "failure_summary"]);
     }

@@ -7,11 +7,12 @@ use anyhow::{Context, Result, bail};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
-use crate::config::{self, Settings, UsageError};
+use crate::config::{self, Settings, Solver, UsageError};
 use crate::guidance::Guidance;
 use crate::text;
 
-const DEFAULT: &str = include_str!("default.jinja");
+const BUG: &str = include_str!("templates/bug.jinja");
+const START: &str = include_str!("templates/start.jinja");
 
 /// Each part of guidance is a variable too.
 const COMMON_VARIABLES: [&str; 8] = [
@@ -31,7 +32,7 @@ pub fn templates(settings: &Settings, dir: &Path) -> Result<BTreeMap<String, Str
     for arm in &settings.arms {
         let own = settings.arm.get(arm).and_then(|own| own.template.as_ref());
         let source = match own.or(settings.prompt.template.as_ref()) {
-            None => DEFAULT.to_owned(),
+            None => built_in(settings.solver_of(arm)),
             Some(path) => read(&dir.join(path))
                 .and_then(|source| check(&source, settings, arm).map(|()| source))
                 .map_err(|error| UsageError(format!("the template {} of arm {arm}: {error:#}", path.display())))?,
@@ -39,6 +40,14 @@ pub fn templates(settings: &Settings, dir: &Path) -> Result<BTreeMap<String, Str
         templates.insert(arm.clone(), source);
     }
     Ok(templates)
+}
+
+fn built_in(solver: Solver) -> String {
+    match solver {
+        Solver::Chat => [BUG, include_str!("templates/chat.jinja")].concat(),
+        Solver::Tools => [BUG, START, include_str!("templates/tools.jinja")].concat(),
+        Solver::External => [BUG, START, include_str!("templates/external.jinja")].concat(),
+    }
 }
 
 fn read(path: &Path) -> Result<String> {
@@ -127,7 +136,9 @@ mod tests {
 
     #[test]
     fn the_default_template_passes_the_checks_of_a_users() {
-        assert_eq!(load("prompt.template = 't.jinja'", DEFAULT).unwrap().len(), 3);
+        for solver in [Solver::Chat, Solver::Tools, Solver::External] {
+            assert_eq!(load("prompt.template = 't.jinja'", built_in(solver)).unwrap().len(), 3);
+        }
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::calls::{Calls, Piece};
 use super::fault::{Charge, Fault, FaultKind};
 use super::usage::Usage;
 
@@ -15,6 +16,9 @@ pub struct Answer {
     pub reasoning: String,
     /// The reply in the provider's own shape, for a provider that wants it back in later rounds.
     pub items: Vec<Value>,
+    /// Likewise, for a provider that wants it back only with tool calls.
+    pub items_for_calls: Vec<Value>,
+    pub calls: Calls,
     pub usage: Usage,
     pub served_model: Option<String>,
     pub served_by: Option<String>,
@@ -41,6 +45,11 @@ impl Answer {
         self.text.push_str(text);
         self.unshown.push_str(text);
         Ok(())
+    }
+
+    pub fn add_to_call(&mut self, piece: Piece) -> Result<(), Fault> {
+        self.calls.add(piece);
+        if self.calls.bytes() > MAX_REPLY_MIB << 20 { Err(Self::too_large()) } else { Ok(()) }
     }
 
     /// Reasoning past the size limit is shown, but not kept.

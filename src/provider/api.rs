@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::answer::Answer;
 use super::fault::Fault;
-use crate::record::Message;
+use crate::record::{Message, ToolSpec};
 
 pub trait Api: Sync {
     fn profile(&self) -> Profile;
@@ -65,17 +65,11 @@ pub struct Request<'a> {
     pub host: &'a str,
     pub model: &'a str,
     pub messages: &'a [Message],
+    pub tools: &'a [ToolSpec],
     pub temperature: Option<f64>,
     pub seed: Option<u64>,
     pub output_tokens: u64,
     pub context_window: Option<u64>,
-}
-
-impl Request<'_> {
-    /// The conversation as most APIs take it.
-    pub fn plain_messages(&self) -> Vec<Value> {
-        self.messages.iter().map(plain_message).collect()
-    }
 }
 
 pub fn plain_message(message: &Message) -> Value {
@@ -100,4 +94,13 @@ pub fn join(base: &str, path: &str) -> String {
 /// As [`join`], for the APIs whose base is `/v1` where it has no path of its own.
 pub fn join_v1(base: &str, path: &str) -> String {
     if base.matches('/').count() == 2 { format!("{base}/v1{path}") } else { join(base, path) }
+}
+
+/// Adds a piece of text to a field of `object`, if the piece is text.
+pub fn append(object: &mut Value, field: &str, piece: &Value) {
+    match (&mut object[field], piece.as_str()) {
+        (Value::String(text), Some(piece)) => text.push_str(piece),
+        (absent, Some(piece)) => *absent = json!(piece),
+        (_, None) => {}
+    }
 }

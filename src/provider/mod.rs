@@ -5,6 +5,7 @@
 mod answer;
 mod anthropic;
 mod api;
+mod calls;
 mod fault;
 mod ollama;
 mod openai;

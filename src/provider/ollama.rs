@@ -3,8 +3,10 @@
 use serde_json::{Value, json};
 
 use super::answer::{Answer, label};
-use super::api::{Api, Profile, Request, join, string};
+use super::api::{Api, Profile, Request, join, list, plain_message, string};
+use super::calls::{function_piece, function_tools};
 use super::fault::Fault;
+use crate::record::{Message, ToolCall};
 
 pub struct Ollama;
 
@@ -33,7 +35,8 @@ impl Api for Ollama {
         }
         json!({
             "model": request.model,
-            "messages": request.plain_messages(),
+            "messages": request.messages.iter().map(wire_message).collect::<Value>(),
+            "tools": function_tools(request.tools),
             "stream": true,
             // Otherwise a full context silently loses its start: before the reply, and during it.
             "truncate": false,
@@ -45,7 +48,10 @@ impl Api for Ollama {
     fn read(&self, event: &Value, answer: &mut Answer) -> Result<(), Fault> {
         answer.add_reasoning(string(&event["message"]["thinking"]));
         answer.add_text(string(&event["message"]["content"]))?;
+        // Each call arrives whole.
+        list(&event["message"]["tool_calls"]).iter().for_each(|call| answer.calls.start(function_piece(call)));
         if event["done"] == true {
+            answer.items_for_calls = vec![json!({"thinking": answer.reasoning})];
             answer.served_model = label(&event["model"]);
             answer.usage.input = event["prompt_eval_count"].as_u64();
             answer.usage.output = event["eval_count"].as_u64();
@@ -54,4 +60,21 @@ impl Api for Ollama {
         }
         Ok(())
     }
+}
+
+fn wire_message(message: &Message) -> Value {
+    let mut wire = plain_message(message);
+    if let Some(answered) = &message.answers {
+        wire["tool_name"] = json!(answered.tool);
+        wire["tool_call_id"] = json!(answered.call_id);
+    }
+    if !message.calls.is_empty() {
+        wire["tool_calls"] = message.calls.iter().map(wire_call).collect();
+        wire["thinking"] = json!(message.items.first().map_or("", |item| string(&item["thinking"])));
+    }
+    wire
+}
+
+fn wire_call(call: &ToolCall) -> Value {
+    json!({"id": call.id, "function": {"name": call.name, "arguments": call.input().unwrap_or_default()}})
 }

@@ -3,10 +3,12 @@
 use serde_json::{Value, json};
 
 use super::answer::{Answer, is_filter, label};
-use super::api::{Api, Profile, Request, join_v1, list, string};
+use super::api::{Api, Profile, Request, append, join_v1, list, plain_message, string};
+use super::calls::{function_piece, function_tools};
 use super::fault::{Fault, FaultKind};
 use super::rejection::Rejection;
 use super::usage::Usage;
+use crate::record::{Message, ToolCall};
 
 pub struct ChatCompletions;
 
@@ -26,7 +28,8 @@ impl Api for ChatCompletions {
         let limit_name = if is_openai { "max_completion_tokens" } else { "max_tokens" };
         let mut body = json!({
             "model": request.model,
-            "messages": request.plain_messages(),
+            "messages": request.messages.iter().map(|message| wire_message(message, host)).collect::<Value>(),
+            "tools": function_tools(request.tools),
             "stream": true,
             "stream_options": {"include_usage": true},
             "temperature": request.temperature,
@@ -88,12 +91,60 @@ fn add_openrouter_fields(body: &mut Value, request: &Request) {
 fn read_message(message: &Value, answer: &mut Answer) -> Result<(), Fault> {
     let reasoning = label(&message["reasoning"]).or_else(|| label(&message["reasoning_content"]));
     answer.add_reasoning(&reasoning.unwrap_or_else(|| detailed_reasoning(message)));
+    keep_reasoning(message, answer);
+    for call in list(&message["tool_calls"]) {
+        answer.add_to_call(function_piece(call))?;
+    }
     for part in list(&message["content"]) {
         list(&part["thinking"]).iter().for_each(|thought| answer.add_reasoning(string(&thought["text"])));
         answer.add_text(string(&part["text"]))?;
     }
     answer.add_text(string(&message["content"]))?;
     answer.add_text(string(&message["refusal"]))
+}
+
+/// Gathers the reasoning in the fields that it came in, as one item.
+fn keep_reasoning(message: &Value, answer: &mut Answer) {
+    answer.items_for_calls.resize(1, json!({}));
+    let kept = &mut answer.items_for_calls[0];
+    for field in ["reasoning", "reasoning_content"].into_iter().filter(|field| message[field].is_string()) {
+        append(kept, field, &message[field]);
+    }
+    for detail in list(&message["reasoning_details"]) {
+        match &mut kept["reasoning_details"] {
+            Value::Array(details) => details.push(detail.clone()),
+            absent => *absent = json!([detail]),
+        }
+    }
+}
+
+fn wire_message(message: &Message, host: &str) -> Value {
+    let mut wire = plain_message(message);
+    if let Some(answered) = &message.answers {
+        wire["tool_call_id"] = json!(answered.call_id);
+    }
+    if message.calls.is_empty() {
+        return wire;
+    }
+
+    wire["tool_calls"] = message.calls.iter().map(wire_call).collect();
+    if host.ends_with("deepseek.com") {
+        // It wants the field even where there was no reasoning.
+        wire["reasoning_content"] = json!("");
+    }
+    for (field, reasoning) in message.items.iter().filter_map(Value::as_object).flatten() {
+        wire[field] = reasoning.clone();
+    }
+    wire
+}
+
+fn wire_call(call: &ToolCall) -> Value {
+    let function = json!({"name": call.name, "arguments": call.sound_arguments()});
+    let mut wire = json!({"id": call.id, "type": "function", "function": function});
+    if !call.extra.is_null() {
+        wire["extra_content"] = call.extra.clone();
+    }
+    wire
 }
 
 /// OpenRouter's form, which most of its routes send as plain text too.
@@ -124,7 +175,16 @@ mod tests {
     use super::*;
 
     fn request<'a>(host: &'a str, model: &'a str) -> Request<'a> {
-        Request { host, model, messages: &[], temperature: None, seed: Some(1), output_tokens: 9, context_window: None }
+        Request {
+            host,
+            model,
+            messages: &[],
+            tools: &[],
+            temperature: None,
+            seed: Some(1),
+            output_tokens: 9,
+            context_window: None,
+        }
     }
 
     #[test]

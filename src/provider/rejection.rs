@@ -24,6 +24,13 @@ const DAILY_QUOTA: &[&str] = &["perday", "per_day", "per-day"];
 const BAD_KEY: &[&str] =
     &["invalid_api_key", "authentication_error", "api key not valid", "valid api key", "permission_error"];
 const MODERATION: &[&str] = &["moderation", "flagged", "content_filter", "content_policy", "invalid_prompt"];
+const NO_TOOLS: &[&str] = &[
+    "does not support tools",
+    "requires --jinja",
+    "enable-auto-tool-choice",
+    "function tools with reasoning",
+    "support tool use",
+];
 const OUTPUT_LIMIT: &[&str] = &["max_tokens", "max_completion_tokens", "max_output_tokens"];
 /// These are said of a request's fields and never of its prompt, so every call would fail alike.
 const BAD_FIELD: &[&str] = &[
@@ -136,6 +143,10 @@ impl Rejection {
             _ if self.has(BAD_KEY) || matches!(self.code, Some(401 | 403)) => {
                 (Fatal, "the provider refused the key. Correct it in the environment, and run again")
             }
+            _ if self.has(NO_TOOLS) => (
+                Fatal,
+                "this model or server takes no tools. Turn its tool calling on, or try provider = \"openai_responses\"",
+            ),
             _ if self.has_no_route() => {
                 (Fatal, "no route to this model takes all of the request's fields. Check `extra`, or pin another route")
             }

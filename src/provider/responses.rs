@@ -7,12 +7,13 @@ use serde_json::{Value, json};
 
 use super::answer::{Answer, MAX_REPLY_MIB, label};
 use super::api::{Api, Profile, Request, join_v1, list, plain_message, string};
+use super::calls::{Piece, arguments_text, declared, items_with_calls};
 use super::fault::Fault;
 use super::rejection::Rejection;
 use super::usage::Usage;
-use crate::record::Message;
+use crate::record::{Message, ToolCall, ToolSpec};
 
-/// Far more than a reply without tools has.
+/// Far more than any reply has.
 const MAX_ITEMS: usize = 1000;
 
 pub struct Responses;
@@ -30,6 +31,11 @@ impl Api for Responses {
         json!({
             "model": request.model,
             "input": request.messages.iter().flat_map(input_items).collect::<Vec<_>>(),
+            "tools": declared(request.tools, |tool| {
+                // Strict tools may have no optional arguments.
+                let ToolSpec { name, description, parameters } = tool;
+                json!({"type": "function", "name": name, "description": description, "parameters": parameters, "strict": false})
+            }),
             "stream": true,
             "store": false,
             "include": ["reasoning.encrypted_content"],
@@ -61,18 +67,31 @@ impl Api for Responses {
 
 /// An earlier message as the server takes it back.
 fn input_items(message: &Message) -> Vec<Value> {
-    let items = &message.items;
-    // The server refuses reasoning that it cannot decrypt, or that no message follows.
-    let is_readable = |item: &Value| item["type"] != "reasoning" || item["encrypted_content"].is_string();
-    if items.last().is_some_and(is_message) && items.iter().all(is_readable) {
-        return items.clone();
+    if let Some(answered) = &message.answers {
+        return vec![json!({"type": "function_call_output", "call_id": answered.call_id, "output": message.content})];
     }
+    let mend = |item: &mut Value, call: &ToolCall| {
+        item["call_id"] = json!(call.id);
+        item["arguments"] = json!(call.sound_arguments());
+    };
+    // The server refuses reasoning that it cannot decrypt, or that nothing follows.
+    let is_readable = |item: &Value| item["type"] != "reasoning" || item["encrypted_content"].is_string();
+    let is_sound = |items: &Vec<Value>| {
+        items.last().is_some_and(|last| is_message(last) || is_call(last)) && items.iter().all(is_readable)
+    };
+    items_with_calls(message, "function_call", mend).filter(is_sound).unwrap_or_else(|| without_reasoning(message))
+}
+
+fn without_reasoning(message: &Message) -> Vec<Value> {
+    let items = &message.items;
     // Without its reasoning, a message must not carry its id.
     let mut plain = plain_message(message);
     if let Some(phase) = items.iter().rfind(|item| is_answer(item)).and_then(|item| label(&item["phase"])) {
         plain["phase"] = json!(phase);
     }
-    vec![plain]
+    let call_item = |call: &ToolCall| json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.sound_arguments()});
+    let text = Some(plain).filter(|_| !message.content.is_empty());
+    text.into_iter().chain(message.calls.iter().map(call_item)).collect()
 }
 
 fn complete(response: &Value, answer: &mut Answer) -> Result<(), Fault> {
@@ -111,6 +130,17 @@ fn read_items(answer: &mut Answer) -> Result<(), Fault> {
     if reasoning.len() > answer.reasoning.len() {
         answer.reasoning = reasoning;
     }
+
+    answer.calls.clear();
+    for item in answer.items.iter().filter(|item| is_call(item)) {
+        let arguments = arguments_text(&item["arguments"]);
+        answer.calls.start(Piece {
+            id: string(&item["call_id"]),
+            name: string(&item["name"]),
+            arguments,
+            ..Piece::default()
+        });
+    }
     Ok(())
 }
 
@@ -128,6 +158,10 @@ fn text_of<'a>(items: impl Iterator<Item = &'a Value>) -> String {
 
 fn is_message(item: &Value) -> bool {
     item["type"] == "message"
+}
+
+fn is_call(item: &Value) -> bool {
+    item["type"] == "function_call"
 }
 
 fn is_commentary(item: &Value) -> bool {

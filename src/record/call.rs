@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Origin;
+use super::{AgentRun, Answered, Origin, ToolCall};
 
 words! {
-    Role { User = "user", Assistant = "assistant" }
+    Role { User = "user", Assistant = "assistant", Tool = "tool" }
 }
 
 /// A round's `prompt_file` is a JSON list of these: every message sent, in order.
@@ -18,16 +18,31 @@ pub struct Message {
     /// An earlier reply in its provider's own shape. See [`Reply::items`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub items: Vec<Value>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<ToolCall>,
+    /// Only in a tool's result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answers: Option<Answered>,
 }
 
 impl Message {
     pub fn user(content: impl Into<String>) -> Self {
-        Self { role: Role::User, content: content.into(), items: Vec::new() }
+        Self { role: Role::User, content: content.into(), items: Vec::new(), calls: Vec::new(), answers: None }
     }
 
     pub fn assistant(content: impl Into<String>) -> Self {
-        Self { role: Role::Assistant, content: content.into(), items: Vec::new() }
+        Self { role: Role::Assistant, ..Self::user(content) }
     }
+}
+
+/// A conversation as one text, for a program: the first prompt as it is, and each later message under a heading.
+pub fn transcript(messages: &[Message]) -> String {
+    let headed = messages.iter().enumerate().map(|(at, message)| match (at, message.role) {
+        (0, _) => message.content.clone(),
+        (_, Role::Assistant) => format!("\n\n=== Your reply ===\n\n{}", message.content),
+        (_, Role::User | Role::Tool) => format!("\n\n=== Feedback ===\n\n{}", message.content),
+    });
+    headed.collect()
 }
 
 /// A round's `reply_file`. It is saved before it is validated, so it holds all that the receipt
@@ -41,6 +56,9 @@ pub struct Reply {
     /// The reply in the provider's own shape, with its encrypted reasoning, where later rounds must send that back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub items: Vec<Value>,
+    /// The tools that it calls.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<ToolCall>,
     pub origin: Origin,
     /// As sent; `None` where not sent. So are `temperature` and `seed`.
     pub model: Option<String>,
@@ -52,6 +70,9 @@ pub struct Reply {
     pub truncated: bool,
     pub millis: u64,
     pub call: Option<Call>,
+    /// Where this stands for all the steps of an agent's round.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<AgentRun>,
 }
 
 impl Reply {
@@ -61,6 +82,7 @@ impl Reply {
             text,
             reasoning: String::new(),
             items: Vec::new(),
+            calls: Vec::new(),
             origin,
             model: None,
             temperature: None,
@@ -70,6 +92,7 @@ impl Reply {
             truncated: false,
             millis: 0,
             call: None,
+            agent: None,
         }
     }
 

@@ -16,42 +16,40 @@ pub struct Event {
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum EventKind {
     /// Work began on a trial, or on a bug's set-up. It lifts an earlier `Halted` of the same.
-    Started {
-        bug_id: BugId,
-        trial: Option<TrialKey>,
-    },
+    Started { bug_id: BugId, trial: Option<TrialKey> },
     /// The files under `bugs/<bug>` were written.
-    Prepared {
-        bug_id: BugId,
-    },
+    Prepared { bug_id: BugId },
     /// A receipt was written.
-    Committed {
-        key: RoundKey,
-    },
+    Committed { key: RoundKey },
     /// A trial, or a whole bug, cannot go on. This is never the model's failure.
-    Halted {
-        bug_id: BugId,
-        trial: Option<TrialKey>,
-        cause: HaltCause,
-        message: String,
-    },
+    Halted { bug_id: BugId, trial: Option<TrialKey>, cause: HaltCause, message: String },
     /// A call is about to be made. It counts at this worst case until `Spent` follows.
     Reserved {
         call: String,
         key: RoundKey,
+        /// How many of the round's calls were answered before it.
+        #[serde(default, skip_serializing_if = "is_zero")]
+        step: u32,
         tokens: u64,
         dollars: f64,
     },
     Spent {
         call: String,
         key: RoundKey,
+        #[serde(default, skip_serializing_if = "is_zero")]
+        step: u32,
+        /// The calls that an external agent made beyond its first.
+        #[serde(default, skip_serializing_if = "is_zero")]
+        further_calls: u32,
         tokens: u64,
         dollars: f64,
     },
     /// The run paused itself.
-    Paused {
-        reason: String,
-    },
+    Paused { reason: String },
+}
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
 }
 
 words! {

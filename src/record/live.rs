@@ -59,6 +59,9 @@ pub struct Activity {
     pub reply: String,
     /// The rungs climbed so far.
     pub rungs: Vec<RungRecord>,
+    /// How many steps the round's trajectory has in the folder.
+    #[serde(default)]
+    pub saved_steps: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,11 +73,15 @@ pub enum Stage {
     Waiting {
         reason: String,
     },
-    /// Step mode holds the round before its call, until a [`Request::Step`] comes.
+    /// Step mode holds the round before its call, or an agent before its next step, until a [`Request::Step`] comes.
     Step {
         draft: String,
     },
     Calling,
+    /// `what` follows "running": "the agent", "grep".
+    Running {
+        what: String,
+    },
     Backoff {
         until: Timestamp,
         reason: String,

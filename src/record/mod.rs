@@ -27,6 +27,7 @@ macro_rules! words {
 }
 pub(crate) use words;
 
+mod agent;
 mod attempt;
 mod bug;
 mod call;
@@ -36,8 +37,11 @@ mod ids;
 mod live;
 mod outcome;
 mod receipt;
+mod tool;
+mod trajectory;
 mod verdict;
 
+pub use agent::*;
 pub use attempt::*;
 pub use bug::*;
 pub use call::*;
@@ -47,6 +51,8 @@ pub use ids::*;
 pub use live::*;
 pub use outcome::*;
 pub use receipt::*;
+pub use tool::*;
+pub use trajectory::*;
 pub use verdict::*;
 
 /// The version of the experiment folder's format.

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ApplyStatus, BugId, Call, PromptSection, ReviewStatus, RoundKey, Rung, RungRecord, Runner, Status, TestId,
+    AgentRun, ApplyStatus, BugId, Call, PromptSection, ReviewStatus, RoundKey, Rung, RungRecord, Runner, Status, TestId,
 };
 
 words! {
@@ -44,6 +44,13 @@ pub struct Receipt {
     pub prompt_hash: Option<String>,
     pub reply_file: Option<String>,
     pub reply_hash: Option<String>,
+    /// Only in an agent's round. So are `trajectory_hash` and `agent`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trajectory_file: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trajectory_hash: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<AgentRun>,
     pub patch_file: Option<String>,
     pub patch_hash: Option<String>,
     /// The provider's count; null where unknown. So is `output_tokens`.
@@ -144,6 +151,9 @@ impl Receipt {
             prompt_hash: None,
             reply_file: None,
             reply_hash: None,
+            trajectory_file: None,
+            trajectory_hash: None,
+            agent: None,
             patch_file: None,
             patch_hash: None,
             input_tokens: None,

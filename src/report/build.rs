@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use super::setting::{Observed, Setting};
 use super::study::{BugRow, Comparison, Experiments, Study};
+use super::tables::agents::{self, AgentRound};
 use super::tables::budget::Curves;
 use super::tables::doubts::{self, Excused, FlakyRound};
 use super::tables::losses::{BugLosses, Losses};
@@ -52,6 +53,7 @@ struct Details {
     losses: Vec<Vec<Option<BugLosses>>>,
     excused: Vec<Excused>,
     flaky: Vec<FlakyRound>,
+    agents: Vec<AgentRound>,
 }
 
 impl Report {
@@ -68,7 +70,7 @@ impl Report {
 
         let comparison = Comparison::testing(&study, &named_pairs);
         let overlap = Overlap::of(&study);
-        let curves = Curves::all(&study);
+        let curves = Curves::all(&study, !details.agents.is_empty());
         let losses = Losses::of(&study, &details.losses);
 
         let mut tables = vec![
@@ -81,6 +83,7 @@ impl Report {
             pairs::only_one(&study, &comparison),
         ];
         tables.extend(curves.iter().map(|curves| curves.table(&study)));
+        tables.extend((!details.agents.is_empty()).then(|| agents::table(&study, &details.agents)));
         tables.extend([
             samples::pass_at_k(&study),
             losses.table(&study),
@@ -134,6 +137,7 @@ impl Details {
                 losses: vec![BugLosses::by_arm(bug, &receipts)],
                 excused: Excused::of(bug, &receipts).into_iter().collect(),
                 flaky: FlakyRound::all_of(study, &receipts),
+                agents: agents::rounds_of(study, bug, &receipts),
             })
         };
 
@@ -144,6 +148,7 @@ impl Details {
             all.losses.extend(details.losses);
             all.excused.extend(details.excused);
             all.flaky.extend(details.flaky);
+            all.agents.extend(details.agents);
         }
         Ok(all)
     }

@@ -18,6 +18,8 @@ pub struct Observed {
     /// How many plausible patches there are, and how many of them by the warm runner's word.
     plausible: usize,
     plausible_on_warm: usize,
+    /// The arms whose agent ran without the sandbox.
+    unconfined: BTreeSet<String>,
 }
 
 impl Observed {
@@ -30,6 +32,9 @@ impl Observed {
             for receipt in bug.entries[at].iter().flat_map(|entry| receipts.counted_for(entry)) {
                 observed.models.entry(model_of(receipt)).or_default().insert(arm.name.clone());
                 observed.fault_locations.insert(receipt.fault_location.to_string());
+                observed
+                    .unconfined
+                    .extend(receipt.agent.iter().filter(|run| run.is_unconfined()).map(|_| arm.name.clone()));
             }
         }
         observed
@@ -41,6 +46,7 @@ impl Observed {
         }
         self.fault_locations.extend(other.fault_locations);
         self.defects4j.extend(other.defects4j);
+        self.unconfined.extend(other.unconfined);
         self.plausible += other.plausible;
         self.plausible_on_warm += other.plausible_on_warm;
     }
@@ -52,6 +58,8 @@ pub struct Setting {
     defects4j: String,
     /// Only where some full rung was not the project's own suite.
     full_rung: Option<String>,
+    /// Only where an agent ran without the sandbox: its arms.
+    no_sandbox: Option<String>,
 }
 
 impl Setting {
@@ -66,6 +74,7 @@ impl Setting {
             model: listed(&observed.models.iter().map(with_arms).collect(), "none called"),
             fault_location: listed(&observed.fault_locations, "n/a"),
             defects4j: listed(&observed.defects4j, if is_local { "not used (a local project)" } else { "unknown" }),
+            no_sandbox: (!observed.unconfined.is_empty()).then(|| listed(&observed.unconfined, "")),
             full_rung: (observed.plausible_on_warm > 0).then(|| {
                 let Observed { plausible, plausible_on_warm, .. } = observed;
                 format!("warm, on the affected test classes, for {plausible_on_warm} of {plausible} plausible patches")
@@ -77,13 +86,18 @@ impl Setting {
     pub fn fields(&self) -> Vec<(&'static str, &str)> {
         let always = [("model", &self.model), ("fault_location", &self.fault_location), ("defects4j", &self.defects4j)];
         let full_rung = self.full_rung.as_ref().map(|how| ("full_rung", how));
-        always.into_iter().chain(full_rung).map(|(name, value)| (name, value.as_str())).collect()
+        let no_sandbox = self.no_sandbox.as_ref().map(|arms| ("no_sandbox", arms));
+        always.into_iter().chain(full_rung).chain(no_sandbox).map(|(name, value)| (name, value.as_str())).collect()
     }
 
     pub fn sentence(&self) -> String {
-        let Self { model, fault_location, defects4j, full_rung } = self;
+        let Self { model, fault_location, defects4j, full_rung, no_sandbox } = self;
+        let no_sandbox = no_sandbox.as_ref().map(|arms| format!("; no sandbox, so the fix was within reach: {arms}"));
+        let no_sandbox = no_sandbox.unwrap_or_default();
         let full_rung = full_rung.as_ref().map(|how| format!("; full rung: {how}")).unwrap_or_default();
-        one_line(&format!("Model: {model}; fault_location: {fault_location}; Defects4J: {defects4j}{full_rung}."))
+        one_line(&format!(
+            "Model: {model}; fault_location: {fault_location}; Defects4J: {defects4j}{full_rung}{no_sandbox}."
+        ))
     }
 }
 

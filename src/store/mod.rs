@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::config::{Plan, UsageError};
-use crate::record::{BugId, BugRecord, FORMAT, Receipt, Review, RoundKey};
+use crate::record::{BugId, BugRecord, FORMAT, Receipt, Review, RoundKey, Trajectory};
 use crate::review::Reviews;
 
 /// An experiment folder. Methods take paths relative to it, as [`paths`] makes them.
@@ -92,6 +92,11 @@ impl Folder {
 
     pub fn bug(&self, bug: &BugId) -> Result<Option<BugRecord>> {
         self.read_json(&paths::bug(bug))
+    }
+
+    /// Empty where the round has none yet.
+    pub fn trajectory(&self, key: &RoundKey) -> Result<Trajectory> {
+        Ok(self.read_json(&paths::trajectory(key))?.unwrap_or_default())
     }
 
     /// The commit point of a round.

@@ -4,7 +4,7 @@ use crate::record::{BugId, Review, RoundKey, Rung};
 
 pub const SETTINGS: &str = crate::config::SETTINGS_FILE;
 pub const MANIFEST: &str = crate::config::MANIFEST_FILE;
-pub const PLAN: &str = "settings.json";
+pub const PLAN: &str = crate::config::PLAN_FILE;
 pub const RESULTS: &str = "results.csv";
 pub const PROMPTS: &str = "prompts";
 pub const PATCHES: &str = "patches";
@@ -24,6 +24,10 @@ pub fn prompt(key: &RoundKey) -> String {
 
 pub fn reply(key: &RoundKey) -> String {
     format!("{PROMPTS}/{}/{}.reply.json", key.bug_id, key.stem())
+}
+
+pub fn trajectory(key: &RoundKey) -> String {
+    format!("{PROMPTS}/{}/{}.trajectory.json", key.bug_id, key.stem())
 }
 
 pub fn patch(key: &RoundKey) -> String {

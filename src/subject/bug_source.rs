@@ -27,6 +27,14 @@ pub trait BugSource: Send + Sync {
     /// Its own jars. A JUnit among them is preferred to the system's.
     fn jars(&self) -> Vec<PathBuf>;
 
+    /// The files and folders of this machine that tell of its fixes.
+    fn secrets(&self) -> Vec<PathBuf>;
+
+    /// What its builds and tests must read, besides their tree and the system's files.
+    fn needed_paths(&self) -> Vec<PathBuf> {
+        self.jars()
+    }
+
     /// The only major version of Java that will do, if only one will.
     fn java_major(&self) -> Option<u32> {
         None
@@ -71,4 +79,6 @@ pub struct Oracle {
     pub fix: Option<Patch>,
     /// The test classes of the relevant rung.
     pub relevant: Vec<String>,
+    /// The lines of comment that came with the fix, and that the buggy version has nonetheless.
+    pub fix_comments: Vec<String>,
 }

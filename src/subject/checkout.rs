@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bug_source::Oracle;
 use super::build::{Project, Unbuildable};
+use super::defects4j::PROPERTIES;
 use super::facts::Facts;
 use super::mirror::Mirror;
 use super::open::Subject;
@@ -104,12 +105,13 @@ impl Checkout {
         lock_for_writing(&self.tools().cache, &self.key, on_wait)
     }
 
-    /// A folder for a workspace, which is the caller's alone while it keeps the lock.
-    pub fn claim_workspace_dir(&self) -> Result<(PathBuf, Lock)> {
+    /// A folder for a `purpose`, such as a workspace, which is the caller's alone while it keeps the lock.
+    pub fn claim_dir(&self, purpose: &str) -> Result<(PathBuf, Lock)> {
         let mut number = 1;
         loop {
-            if let Some(lock) = Lock::attempt(&self.tools().cache.lock_path(&format!("{}.{number}", self.key)))? {
-                return Ok((self.dir().join(format!("workspace-{number}")), lock));
+            let name = format!("{purpose}-{number}");
+            if let Some(lock) = Lock::attempt(&self.tools().cache.lock_path(&format!("{}.{name}", self.key)))? {
+                return Ok((self.dir().join(name), lock));
             }
             number += 1;
         }
@@ -122,6 +124,13 @@ impl Checkout {
             "the cache was emptied while it was in use. Run it again; `patchdeck clean` is safe at any time"
         );
         self.tools().cache.check_room()
+    }
+
+    /// The files of the buggy version that an agent may see, in order. The others name the bug and its tests.
+    pub fn project_files(&self) -> Vec<String> {
+        let mut files = self.pristine.files();
+        files.retain(|path| ![PROPERTIES, ".defects4j.config"].contains(&path.as_str()));
+        files
     }
 
     /// A file of the buggy version.
@@ -236,6 +245,8 @@ struct SealedOracle {
     /// Each path, and what the fix leaves there, in Base64.
     fixed_files: Option<Vec<(String, Option<String>)>>,
     relevant: Vec<String>,
+    #[serde(default)]
+    fix_comments: Vec<String>,
 }
 
 impl SealedOracle {
@@ -243,7 +254,7 @@ impl SealedOracle {
         let file =
             |change: &FileChange| (change.path.clone(), change.after.as_ref().map(|it| BASE64_STANDARD.encode(it)));
         let fixed_files = oracle.fix.as_ref().map(|fix| fix.changes.iter().map(file).collect());
-        Self { fixed_files, relevant: oracle.relevant.clone() }
+        Self { fixed_files, relevant: oracle.relevant.clone(), fix_comments: oracle.fix_comments.clone() }
     }
 
     fn open(self, pristine: &Path) -> Option<Oracle> {
@@ -257,6 +268,6 @@ impl SealedOracle {
             }
             None => None,
         };
-        Some(Oracle { fix, relevant: self.relevant })
+        Some(Oracle { fix, relevant: self.relevant, fix_comments: self.fix_comments })
     }
 }

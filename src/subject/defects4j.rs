@@ -51,6 +51,11 @@ impl Defects4j {
         Ok(Self { version: version.to_owned(), home, relocations: relocations() })
     }
 
+    pub fn repositories(&self) -> PathBuf {
+        let moved = self.relocations.iter().find(|(name, _)| *name == "REPO_DIR");
+        moved.map_or_else(|| self.home.join("project_repos"), |(_, path)| path.into())
+    }
+
     /// For a command that runs no code of the project.
     pub fn bare_command(&self, tools: &Toolchain, dir: &Path) -> Command {
         let mut command = tools.bare_command(&self.home.join(PROGRAM), dir);

@@ -58,6 +58,11 @@ impl Mirror {
         Self::without(source, &[])
     }
 
+    /// Restoring it empties a folder, even one that its last user has locked.
+    pub fn empty() -> Self {
+        Self { source: PathBuf::new(), root: Entries::new() }
+    }
+
     /// Leaves out the `excluded` paths, which are absolute.
     pub fn without(source: &Path, excluded: &[PathBuf]) -> Result<Self> {
         let root = index(source, excluded).with_context(|| format!("cannot read {}", source.display()))?;

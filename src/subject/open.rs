@@ -10,11 +10,13 @@ use super::build::Build;
 use super::sources;
 use crate::config::{Catalog, Settings, UsageError};
 use crate::jvm::{Jars, Jdk, Toolchain};
+use crate::process::Sandbox;
 use crate::record::{BugId, Versions};
 
 pub struct Subject {
     pub tools: Toolchain,
     pub(super) source: Box<dyn BugSource>,
+    secrets: Vec<PathBuf>,
 }
 
 impl Subject {
@@ -23,9 +25,22 @@ impl Subject {
         let source = sources::open(&settings.subject, dir)?;
         let java_home = settings.subject.java_home.as_ref().map(|home| dir.join(home));
         let jdk = Jdk::find(java_home.as_deref(), source.java_major())?;
-        let tools = Toolchain::new(jdk, Jars::find(&source.jars())?, &settings.validation)?;
+        let mut tools = Toolchain::new(jdk, Jars::find(&source.jars())?, &settings.validation)?;
         source.check_tools(&tools)?;
-        Ok(Arc::new(Self { tools, source }))
+
+        let mut secrets = source.secrets();
+        secrets.extend([dir.to_owned(), tools.cache.root().to_owned()]);
+        secrets.extend(std::env::home_dir());
+        if settings.confines_builds() {
+            Sandbox::check().map_err(|error| UsageError(format!("{error:#}\n{}", advice_without_sandbox(settings))))?;
+            tools.confine(&source.needed_paths(), &secrets);
+        }
+        Ok(Arc::new(Self { tools, source, secrets }))
+    }
+
+    /// What an agent must not see: all that a build must not, and the installation that the bugs come from.
+    pub fn secrets(&self) -> impl Iterator<Item = &Path> {
+        self.secrets.iter().map(PathBuf::as_path).chain(self.source.installation().map(|it| it.home))
     }
 
     /// The subject's bugs. This needs no Java.
@@ -73,5 +88,13 @@ impl Subject {
     pub fn relative_to(&self, tree: &Path, text: &str) -> String {
         let tree = tree.to_string_lossy();
         self.without_paths(&text.replace(&format!("{tree}/"), "").replace(&*tree, "."))
+    }
+}
+
+fn advice_without_sandbox(settings: &Settings) -> &'static str {
+    if settings.validation.sandbox {
+        "To build and test with your own rights instead, set `sandbox = false` in [validation]"
+    } else {
+        "To run an agent that could read the developer's fix, set `agent_sandbox = false` in its arm"
     }
 }

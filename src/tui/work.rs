@@ -57,8 +57,11 @@ pub fn describe(work: &Activity, now: Timestamp) -> String {
         Stage::Backoff { until, reason } => return format!("calling again in {}: {reason}", countdown(*until, now)),
         Stage::Checkout => "checking out and building".to_owned(),
         Stage::Context => "measuring coverage".to_owned(),
-        Stage::Step { .. } => "held before the call".to_owned(),
+        Stage::Step { .. } => {
+            if work.saved_steps > 0 { "held before the step" } else { "held before the call" }.to_owned()
+        }
         Stage::Calling => "calling the model".to_owned(),
+        Stage::Running { what } => format!("running {what}"),
         Stage::Waiting { reason } => format!("waiting for {reason}"),
         Stage::Queued => "waiting for a free workspace".to_owned(),
         Stage::Climbing { rung, done, total } => {

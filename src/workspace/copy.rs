@@ -24,7 +24,7 @@ pub struct Workspace {
 impl Workspace {
     /// A runner's tree is copied, and its JVM started, at first need.
     pub fn new(checkout: Arc<Checkout>) -> Result<Self> {
-        let (dir, lock) = checkout.claim_workspace_dir()?;
+        let (dir, lock) = checkout.claim_dir("workspace")?;
         let plain = Plain::new(Arc::clone(&checkout), dir.join("plain"));
         let warm = Warm::new(Arc::clone(&checkout), dir.join("warm"));
         Ok(Self { plain, warm, checkout, _lock: lock })

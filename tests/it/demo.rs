@@ -56,6 +56,16 @@ fn check_outcomes(demo: &Path) {
     assert!(read("patches/Demo-5/ochiai.s1.a1.r3.diff").contains("\n+            i++;\r\n"));
 }
 
+#[test]
+fn the_agent_of_its_own_demo_repairs_both_bugs() {
+    let dir = tempfile::tempdir().unwrap();
+    crate::support::cache::seed(&dir.path().join("cache"));
+    shell(dir.path(), "patchdeck demo demo --agent --headless");
+    let agents = shell(dir.path(), "patchdeck report demo --table agents --format csv");
+    assert!(agents.contains("explorer,2,10,10,4,2 finished,tools"), "{agents}");
+    assert!(shell(dir.path(), "patchdeck show demo Demo-4/explorer/1/1").contains("plausible, judged correct"));
+}
+
 /// The commands of a page's `sh` blocks that work on the demo, but for those that need a terminal
 /// or a model.
 fn demo_commands(page: &str) -> Vec<String> {

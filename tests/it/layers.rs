@@ -12,7 +12,7 @@ use regex::Regex;
 const LAYERS: [&str; 14] = [
     "cli",
     "engine | tui",
-    "ladder context | report",
+    "ladder context agent | report",
     "workspace |",
     "subject | board",
     "jvm llm |",

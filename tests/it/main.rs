@@ -1,5 +1,6 @@
 //! The tests that run the real binary: one module for each topic.
 
+mod agents;
 mod apply;
 mod arms;
 mod audit;
@@ -19,3 +20,4 @@ mod setup;
 mod steering;
 mod submit;
 mod support;
+mod tools;

@@ -37,6 +37,7 @@ pub fn in_full(folder: &Folder, reviews: &Reviews, receipt: &Receipt) -> Result<
         writeln!(out, "the same bytecode as {first}, whose relevant and full rungs it reuses")?;
     }
 
+    out += &section("Agent", receipt.agent.iter().flat_map(|run| [vec![run.summary()], run.warnings()].concat()));
     out += &section("Ladder", receipt.rungs.iter().map(rung_line).chain(receipt.runner_note.clone()));
     out += &section("Failure summary", receipt.failure_summary.lines());
     out += &section("Flaky tests, which failed in some runs only", receipt.flaky_tests.iter().map(TestId::as_str));
@@ -44,7 +45,12 @@ pub fn in_full(folder: &Folder, reviews: &Reviews, receipt: &Receipt) -> Result<
     out += &section("Repairs to the diff", &receipt.repairs);
     out += &section("Ledger", receipt.prompt_sections.iter().map(ledger_line));
     out += &verdict_section(reviews, receipt);
-    out += &section("Files", [&receipt.prompt_file, &receipt.reply_file, &receipt.patch_file].into_iter().flatten());
+    out += &section(
+        "Files",
+        [&receipt.prompt_file, &receipt.trajectory_file, &receipt.reply_file, &receipt.patch_file]
+            .into_iter()
+            .flatten(),
+    );
 
     // A reply with no call behind it is the patch as someone gave it.
     let reply = receipt.reply_file.as_ref().filter(|_| receipt.prompt_file.is_some());

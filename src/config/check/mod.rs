@@ -1,5 +1,6 @@
 //! What settings must satisfy beyond their types.
 
+mod agents;
 mod model;
 mod problems;
 mod settings;

@@ -3,9 +3,11 @@
 use std::ops::RangeInclusive;
 use std::path::{Component, Path};
 
+use super::agents::agent;
 use super::model::model;
 use super::problems::{Check, Problem, SECONDS};
 use crate::config::arms::BUILT_IN_ARMS;
+use crate::config::edition::Edition;
 use crate::config::model::Provider;
 use crate::config::settings::Settings;
 use crate::config::subject::{SubjectKind, SubjectSettings};
@@ -29,7 +31,11 @@ pub fn problems(settings: &Settings) -> Vec<Problem> {
     defined_arms(&mut check.table("arm"), settings);
     check.table("prompt").range("context_tokens", Some(settings.prompt.context_tokens), PROMPT_TOKENS);
     check.table("prompt").range("guidance_tokens", Some(settings.prompt.guidance_tokens), PROMPT_TOKENS);
+    check.table("prompt").range("edition", settings.prompt.edition, 1..=Edition::LATEST as u32);
     validation(&mut check.table("validation"), &settings.validation);
+    let has_one_sandbox = settings.validation.wrap.is_empty() || !settings.confines_builds();
+    let message = "`wrap` cannot go with `sandbox`, which an arm with `agent` turns on too. Remove `wrap`";
+    check.table("validation").require(has_one_sandbox, "wrap", message);
     limits(&mut check.table("limits"), settings);
     subject(&mut check.table("subject"), &settings.subject);
     found
@@ -66,6 +72,7 @@ fn defined_arms(check: &mut Check, settings: &Settings) {
         check.require(!name.eq_ignore_ascii_case(MANUAL_ARM), name, reserved_arm());
         let mut check = check.table(name);
         check.range("context_tokens", arm.context_tokens, PROMPT_TOKENS);
+        agent(&mut check, arm, settings.model_of(name));
         if let Some(own) = &arm.model {
             model(&mut check.table("model"), own);
         }
@@ -92,7 +99,7 @@ fn validation(check: &mut Check, validation: &ValidationSettings) {
 }
 
 fn limits(check: &mut Check, settings: &Settings) {
-    let mut called = settings.arms.iter().filter_map(|arm| settings.model_of(arm));
+    let mut called = settings.arms.iter().filter_map(|arm| settings.called_model(arm));
     let are_priced = called.all(|model| model.provider == Provider::Replay || model.input_price.is_some());
     for (key, dollars) in [("dollars", settings.limits.dollars), ("trial_dollars", settings.limits.trial_dollars)] {
         check.range(key, dollars, 0.0..=1e9);

@@ -14,6 +14,9 @@ pub struct Amount {
 }
 
 impl Amount {
+    /// The least that counts as a call.
+    pub const ONE_CALL: Self = Self { calls: 1, tokens: 1, dollars: 0.0 };
+
     /// One call. Without tokens it is none: the provider turned it away.
     pub fn of_call(tokens: u64, dollars: f64) -> Self {
         Self { calls: u64::from(tokens > 0), tokens, dollars }

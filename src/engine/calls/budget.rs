@@ -14,7 +14,8 @@ use super::blocking::blocking;
 use super::ledger::Ledger;
 use super::refused::Refused;
 use crate::config::Limits;
-use crate::record::{EventKind, RoundKey};
+use crate::provider::Usage;
+use crate::record::{EventKind, Receipt, RoundKey};
 use crate::store::{EventLog, EventReader, Folder, Lock};
 
 const POLL: Duration = Duration::from_millis(100);
@@ -43,10 +44,11 @@ impl Budget {
         Self { folder: folder.clone(), events, limits, name, state: Mutex::default() }
     }
 
-    /// Waits while only the worst case of calls in flight stands in the way, and calls `on_wait` if it does.
+    /// `step` counts the round's calls that were answered. Waits while only the worst case of calls in flight stands in the way, and calls `on_wait` if it does.
     pub async fn reserve(
         self: &Arc<Self>,
         key: &RoundKey,
+        step: u32,
         worst: Amount,
         on_wait: impl FnOnce(),
     ) -> Result<Reservation, Refused> {
@@ -54,7 +56,7 @@ impl Budget {
         loop {
             let budget = Arc::clone(self);
             let key = key.clone();
-            if let Some(reservation) = blocking(move || budget.try_reserve(key, worst)).await? {
+            if let Some(reservation) = blocking(move || budget.try_reserve(key, step, worst)).await? {
                 return Ok(reservation);
             }
             if let Some(on_wait) = on_wait.take() {
@@ -64,7 +66,28 @@ impl Budget {
         }
     }
 
-    fn try_reserve(&self, key: RoundKey, worst: Amount) -> Result<Option<Reservation>, Refused> {
+    /// A reason to pause, where an external agent has not told what a limit needs to know.
+    pub fn cannot_count(&self, receipt: &Receipt) -> Option<String> {
+        let run = receipt.agent.as_ref().filter(|run| run.external.is_some())?;
+        let limits = &self.limits;
+        let units = [
+            (
+                "tokens",
+                limits.tokens.or(limits.trial_tokens).is_some(),
+                receipt.input_tokens.and(receipt.output_tokens).is_some(),
+            ),
+            ("dollars", limits.dollars.or(limits.trial_dollars).is_some(), receipt.cost_usd.is_some()),
+            ("calls", limits.calls.or(limits.trial_calls).is_some(), run.steps.is_some()),
+        ];
+        let (unit, ..) = units.into_iter().find(|(_, is_limited, is_known)| *is_limited && !is_known)?;
+        Some(format!(
+            "the {unit} of {} are unknown, so [limits] cannot be kept. Check `agent_usage` and the prices of the arm's \
+             `model`, or remove the limit",
+            receipt.key()
+        ))
+    }
+
+    fn try_reserve(&self, key: RoundKey, step: u32, worst: Amount) -> Result<Option<Reservation>, Refused> {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         if state.liveness_lock.is_none() {
             state.liveness_lock = Some(self.folder.lock(&format!("budget.{}", self.name))?);
@@ -75,7 +98,7 @@ impl Budget {
             for event in state.reader.read_new(&self.folder)? {
                 state.ledger.record(event.kind);
             }
-            self.check_trial(&state.ledger, &key)?;
+            self.check_trial(&state.ledger, &key, step)?;
             if !self.run_has_room(&state.ledger)? {
                 return Ok(None);
             }
@@ -84,13 +107,13 @@ impl Budget {
         state.calls_made += 1;
         let call = format!("{}-{}", self.name, state.calls_made);
         let Amount { tokens, dollars, .. } = worst;
-        self.events.append(EventKind::Reserved { call: call.clone(), key: key.clone(), tokens, dollars })?;
-        Ok(Some(Reservation { events: Arc::clone(&self.events), call, key, owed: Some(Amount::default()) }))
+        self.events.append(EventKind::Reserved { call: call.clone(), key: key.clone(), step, tokens, dollars })?;
+        Ok(Some(Reservation { events: Arc::clone(&self.events), call, key, step, owed: Some(Amount::default()) }))
     }
 
     /// A trial that lost tries to faults has not had its fair share, so that is an error and not its end.
-    fn check_trial(&self, ledger: &Ledger, key: &RoundKey) -> Result<(), Refused> {
-        if let Some(limit) = ledger.of_earlier_replies(key).trial_limit_reached(&self.limits) {
+    fn check_trial(&self, ledger: &Ledger, key: &RoundKey, step: u32) -> Result<(), Refused> {
+        if let Some(limit) = ledger.of_earlier_replies(key, step).trial_limit_reached(&self.limits) {
             return Err(Refused::TrialLimit(format!("the trial has reached {limit}")));
         }
         match ledger.of_attempt(key).trial_limit_reached(&self.limits) {
@@ -130,6 +153,7 @@ pub struct Reservation {
     events: Arc<EventLog>,
     call: String,
     key: RoundKey,
+    step: u32,
     /// `None` once it is settled.
     owed: Option<Amount>,
 }
@@ -137,6 +161,13 @@ pub struct Reservation {
 impl Reservation {
     pub fn owe(&mut self, amount: Amount) {
         self.owed = Some(amount);
+    }
+
+    /// Owes as much of an external agent's use as is known.
+    pub fn owe_for_agent(&mut self, usage: &Usage, calls: Option<u32>, dollars: Option<f64>) {
+        let tokens = usage.input.unwrap_or(0).saturating_add(usage.output.unwrap_or(0));
+        let calls = u64::from(calls.unwrap_or(0));
+        self.owe(Amount { calls: calls.max(1), tokens: tokens.max(1), dollars: dollars.unwrap_or(0.0) });
     }
 
     /// Writes what it owes to the log, which blocks.
@@ -148,8 +179,16 @@ impl Reservation {
         Ok(())
     }
 
-    fn spent(&self, Amount { tokens, dollars, .. }: Amount) -> EventKind {
-        EventKind::Spent { call: self.call.clone(), key: self.key.clone(), tokens, dollars }
+    fn spent(&self, Amount { calls, tokens, dollars }: Amount) -> EventKind {
+        let further_calls = calls.saturating_sub(1) as u32;
+        EventKind::Spent {
+            call: self.call.clone(),
+            key: self.key.clone(),
+            step: self.step,
+            further_calls,
+            tokens,
+            dollars,
+        }
     }
 }
 

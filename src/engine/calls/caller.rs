@@ -11,14 +11,16 @@ use super::amount::{Amount, CallCost};
 use super::blocking::blocking;
 use super::budget::{Budget, Reservation};
 use super::conversation::Conversation;
-use super::refused::Refused;
+use super::refused::{Refused, TooLong};
 use super::slots::Slots;
 use super::streaks::Streaks;
-use crate::config::{ModelSettings, Plan, Provider, Settings, UsageError};
+use crate::config::{ModelSettings, Plan, Provider, Settings, Solver, UsageError};
 use crate::llm::{Model, OnProgress, Progress};
 use crate::provider::{Charge, Fault, FaultKind, Usage};
-use crate::record::{Call, Message, Origin, Receipt, Reply, RoundKey};
+use crate::record::{Call, Origin, Receipt, Reply, RoundKey, Step};
 use crate::store::{EventLog, Folder, paths};
+
+const ROOM: &str = "room under the spending limit";
 
 pub struct Caller {
     folder: Folder,
@@ -37,7 +39,7 @@ impl Caller {
     /// `plan` holds the settings as loaded, not their portable form.
     pub fn new(plan: &Plan, folder: &Folder, events: Arc<EventLog>) -> Result<Self> {
         let mut arms: BTreeMap<String, ArmModel> = BTreeMap::new();
-        for arm in &plan.settings.arms {
+        for arm in plan.settings.arms.iter().filter(|arm| plan.settings.solver_of(arm) != Solver::External) {
             let settings = plan.settings.model_of(arm).ok_or_else(|| no_model(arm))?;
             let slots = match arms.values().find(|other| other.model.settings().is_same_model(settings)) {
                 Some(other) => Arc::clone(&other.slots),
@@ -49,16 +51,17 @@ impl Caller {
         Ok(Self { folder: folder.clone(), arms, budget, streaks: Mutex::default() })
     }
 
-    /// Saves the messages before each try, and the reply as soon as it is whole. Dropping the future cancels the call.
+    /// Saves the opening before each try, and the reply as soon as it is whole: as the round's, or as its next step.
+    /// Dropping the future cancels the call.
     pub async fn call(
         &self,
         key: &RoundKey,
-        messages: Vec<Message>,
+        conversation: Conversation,
         progress: OnProgress<'_>,
     ) -> Result<Reply, Refused> {
         let ArmModel { model, slots } =
             self.arms.get(&key.arm).with_context(|| format!("`{}` is not among `arms`", key.arm))?;
-        let mut conversation = fitted(messages, model.settings())?;
+        let mut conversation = fitted(conversation, model.settings())?;
         let mut failures = 0;
         loop {
             // The slot is kept through the backoff, so that no other call hurries to a provider that is failing.
@@ -93,9 +96,18 @@ impl Caller {
         }
     }
 
-    /// Hears of each receipt, and gives a reason to pause after a long streak of useless replies.
+    /// Lets an external agent start while the limits are not reached. What it will use cannot be known before.
+    pub async fn admit_agent(&self, key: &RoundKey, progress: OnProgress<'_>) -> Result<Reservation, Refused> {
+        let on_wait = || progress(Progress::Waiting(ROOM.into()));
+        let mut reservation = self.budget.reserve(key, 0, Amount::ONE_CALL, on_wait).await?;
+        reservation.owe(Amount::ONE_CALL);
+        Ok(reservation)
+    }
+
+    /// Hears of each receipt, and gives a reason to pause: a long streak of useless replies, or a limit that cannot be kept.
     pub fn note(&self, receipt: &Receipt) -> Option<String> {
-        self.streaks.lock().unwrap_or_else(PoisonError::into_inner).note(receipt)
+        let streak = self.streaks.lock().unwrap_or_else(PoisonError::into_inner).note(receipt);
+        streak.or_else(|| self.budget.cannot_count(receipt))
     }
 
     /// What a reply cost, by its provider's word or the prices in the settings.
@@ -114,28 +126,30 @@ impl Caller {
         progress: OnProgress<'_>,
     ) -> Result<Result<Reply, Fault>, Refused> {
         let cost = CallCost::new(model.settings(), conversation.bytes());
-        let on_wait = || progress(Progress::Waiting("room under the spending limit".into()));
+        let on_wait = || progress(Progress::Waiting(ROOM.into()));
         let mut reservation = match model.settings().provider {
             Provider::Replay => None,
-            _ => Some(self.budget.reserve(key, cost.worst(), on_wait).await?),
+            _ => Some(self.budget.reserve(key, conversation.step(), cost.worst(), on_wait).await?),
         };
-        self.save_prompt(key, conversation).await?;
+        if conversation.step() == 0 {
+            self.save_prompt(key, conversation).await?;
+        }
 
         let mut owe = |amount| reservation.iter_mut().for_each(|reservation| reservation.owe(amount));
         owe(cost.worst());
-        let outcome = model.ask(key, conversation.messages(), progress).await;
+        let outcome = model.ask(key, &conversation.messages(), &conversation.tools, progress).await;
         let outcome =
             outcome.map(|reply| Reply { call: reply.call.map(|call| Call { failed_tries, ..call }), ..reply });
         owe(spent(&outcome, &cost));
 
-        self.save_outcome(key, outcome.clone().ok(), reservation).await?;
+        self.save_outcome(key, conversation, outcome.clone().ok(), reservation).await?;
         Ok(outcome)
     }
 
     async fn save_prompt(&self, key: &RoundKey, conversation: &Conversation) -> Result<(), Refused> {
         let folder = self.folder.clone();
         let path = paths::prompt(key);
-        let messages = conversation.messages().to_vec();
+        let messages = conversation.opening.clone();
         blocking(move || Ok(folder.write_json(&path, &messages)?)).await
     }
 
@@ -143,14 +157,21 @@ impl Caller {
     async fn save_outcome(
         &self,
         key: &RoundKey,
+        conversation: &Conversation,
         reply: Option<Reply>,
         reservation: Option<Reservation>,
     ) -> Result<(), Refused> {
         let folder = self.folder.clone();
-        let path = paths::reply(key);
+        let key = key.clone();
+        let earlier_steps = (!conversation.tools.is_empty()).then(|| conversation.steps.clone());
         blocking(move || {
-            if let Some(reply) = reply {
-                folder.write_json(&path, &reply)?;
+            match (reply, earlier_steps) {
+                (None, _) => {}
+                (Some(reply), None) => folder.write_json(&paths::reply(&key), &reply)?,
+                (Some(reply), Some(mut steps)) => {
+                    steps.0.push(Step::Model(Box::new(reply)));
+                    folder.write_json(&paths::trajectory(&key), &steps)?;
+                }
             }
             Ok(reservation.map_or(Ok(()), Reservation::settle)?)
         })
@@ -165,8 +186,7 @@ pub fn shared_concurrency(settings: &Settings, model: &ModelSettings) -> usize {
     strictest.unwrap_or(model).calls_at_once()
 }
 
-fn fitted(messages: Vec<Message>, model: &ModelSettings) -> Result<Conversation, Refused> {
-    let mut conversation = Conversation::new(messages);
+fn fitted(mut conversation: Conversation, model: &ModelSettings) -> Result<Conversation, Refused> {
     if let Some(window) = model.window() {
         conversation.fit(window.saturating_sub(model.output_limit()));
         let tokens = conversation.estimated_tokens();
@@ -191,8 +211,5 @@ fn no_model(arm: &str) -> UsageError {
 }
 
 fn too_long(detail: &str) -> Refused {
-    Refused::Error(anyhow!(
-        "the prompt does not fit the model even without its older rounds: {detail}. \
-         Give the model a larger context, or lower `context_tokens` or `max_output_tokens`"
-    ))
+    Refused::Error(TooLong(detail.to_owned()).into())
 }

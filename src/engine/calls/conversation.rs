@@ -4,8 +4,8 @@
 //! is too long, its oldest round goes. The first prompt and the latest round always stay.
 
 use crate::patch;
-use crate::record::{Message, Reply, Role};
-use crate::text::estimate_tokens;
+use crate::record::{Message, Reply, Role, ToolSpec, Trajectory};
+use crate::text::BYTES_PER_TOKEN;
 
 /// What a chat template puts around one message, generously.
 const TOKENS_PER_MESSAGE: u64 = 16;
@@ -22,45 +22,70 @@ pub fn as_earlier_answer(reply: &Reply) -> Message {
     }
 }
 
-pub struct Conversation(Vec<Message>);
+pub struct Conversation {
+    /// All that the round's first call sends.
+    pub opening: Vec<Message>,
+    /// Empty for a chat.
+    pub tools: Vec<ToolSpec>,
+    /// What has followed the opening.
+    pub steps: Trajectory,
+}
 
 impl Conversation {
     pub fn new(messages: Vec<Message>) -> Self {
         let is_empty_reply = |message: &Message| message.role == Role::Assistant && message.content.trim().is_empty();
         let filled = |message| if is_empty_reply(&message) { Message::assistant(NO_REPLY) } else { message };
-        Self(messages.into_iter().map(filled).collect())
+        Self { opening: messages.into_iter().map(filled).collect(), tools: Vec::new(), steps: Trajectory::default() }
     }
 
-    pub fn messages(&self) -> &[Message] {
-        &self.0
+    pub fn messages(&self) -> Vec<Message> {
+        self.opening.iter().cloned().chain(self.steps.messages()).collect()
+    }
+
+    /// How many of the round's calls have been answered.
+    pub fn step(&self) -> u32 {
+        self.steps.replies().count() as u32
     }
 
     pub fn estimated_tokens(&self) -> u64 {
-        self.0.iter().map(|message| estimate_tokens(&message.content) as u64 + TOKENS_PER_MESSAGE).sum()
+        let of_message = |message: &Message| text_bytes(message).div_ceil(BYTES_PER_TOKEN) as u64 + TOKENS_PER_MESSAGE;
+        self.messages().iter().map(of_message).sum::<u64>() + self.tool_bytes() / BYTES_PER_TOKEN as u64
     }
 
     /// All that may count as input, with a byte for each token of the chat template.
     pub fn bytes(&self) -> u64 {
         let of_items = |message: &Message| message.items.iter().map(|item| item.to_string().len()).sum();
-        self.0.iter().map(|message| message.content.len().max(of_items(message)) as u64 + TOKENS_PER_MESSAGE).sum()
+        let of_message = |message: &Message| text_bytes(message).max(of_items(message)) as u64 + TOKENS_PER_MESSAGE;
+        self.messages().iter().map(of_message).sum::<u64>() + self.tool_bytes()
     }
 
-    /// Returns whether there was a round to drop.
+    /// Returns whether there was a round to drop. None goes once steps have followed, since a provider may have signed
+    /// them with all that came before.
     pub fn drop_oldest_round(&mut self) -> bool {
-        let [oldest, next, ..] = self.round_starts()[..] else { return false };
-        self.0.drain(oldest..next);
-        true
+        match self.round_starts()[..] {
+            [oldest, next, ..] if self.steps.0.is_empty() => self.opening.drain(oldest..next).count() > 0,
+            _ => false,
+        }
     }
 
     pub fn fit(&mut self, tokens: u64) {
         while self.estimated_tokens() > tokens && self.drop_oldest_round() {}
     }
 
+    fn tool_bytes(&self) -> u64 {
+        self.tools.iter().map(|tool| (tool.description.len() + tool.parameters.to_string().len()) as u64).sum()
+    }
+
     /// A round starts where the model speaks after the user, however many messages each of them has in it.
     fn round_starts(&self) -> Vec<usize> {
-        let starts_round = |&at: &usize| self.0[at].role == Role::Assistant && self.0[at - 1].role == Role::User;
-        (1..self.0.len()).filter(starts_round).collect()
+        let starts_round =
+            |&at: &usize| self.opening[at].role == Role::Assistant && self.opening[at - 1].role == Role::User;
+        (1..self.opening.len()).filter(starts_round).collect()
     }
+}
+
+fn text_bytes(message: &Message) -> usize {
+    message.content.len() + message.calls.iter().map(|call| call.arguments.len()).sum::<usize>()
 }
 
 #[cfg(test)]
@@ -80,7 +105,7 @@ mod tests {
     }
 
     fn letters(conversation: &Conversation) -> String {
-        conversation.messages().iter().map(|message| &message.content[..1]).collect()
+        conversation.opening.iter().map(|message| &message.content[..1]).collect()
     }
 
     #[test]

@@ -18,7 +18,8 @@ pub struct Ledger {
 
 struct Try {
     call: String,
-    round: u32,
+    /// Its round, and its step in that.
+    place: (u32, u32),
     /// What it cost, or may cost.
     amount: Amount,
 }
@@ -26,16 +27,19 @@ struct Try {
 impl Ledger {
     pub fn record(&mut self, event: EventKind) {
         match event {
-            EventKind::Reserved { call, key, tokens, dollars } if !self.closed.contains(&call) => {
+            EventKind::Reserved { call, key, step, tokens, dollars } if !self.closed.contains(&call) => {
                 let amount = Amount::of_call(tokens, dollars);
                 self.open.insert(call.clone(), amount);
-                self.record_try(call, &key, amount);
+                self.record_try(call, &key, step, amount);
             }
-            EventKind::Spent { call, key, tokens, dollars } if self.closed.insert(call.clone()) => {
-                let amount = Amount::of_call(tokens, dollars);
+            EventKind::Spent { call, key, step, further_calls, tokens, dollars }
+                if self.closed.insert(call.clone()) =>
+            {
+                let amount =
+                    Amount::of_call(tokens, dollars) + Amount { calls: further_calls.into(), ..Amount::default() };
                 self.open.remove(&call);
                 self.settled = self.settled + amount;
-                self.record_try(call, &key, amount);
+                self.record_try(call, &key, step, amount);
             }
             _ => {}
         }
@@ -46,19 +50,19 @@ impl Ledger {
         self.tries(key).iter().map(|tried| tried.amount).sum()
     }
 
-    /// What the attempt has spent on the replies of the rounds before this one.
-    pub fn of_earlier_replies(&self, key: &RoundKey) -> Amount {
-        let earlier = self.tries(key).iter().filter(|tried| tried.round < key.round);
-        // The last try of a round is the one that was answered.
-        let answered: BTreeMap<u32, Amount> = earlier.map(|tried| (tried.round, tried.amount)).collect();
+    /// What the attempt has spent on the replies before this step of this round.
+    pub fn of_earlier_replies(&self, key: &RoundKey, step: u32) -> Amount {
+        let earlier = self.tries(key).iter().filter(|tried| tried.place < (key.round, step));
+        // The last try of a step is the one that was answered.
+        let answered: BTreeMap<_, Amount> = earlier.map(|tried| (tried.place, tried.amount)).collect();
         answered.into_values().sum()
     }
 
-    fn record_try(&mut self, call: String, key: &RoundKey, amount: Amount) {
+    fn record_try(&mut self, call: String, key: &RoundKey, step: u32, amount: Amount) {
         let tries = self.attempts.entry((key.trial(), key.attempt)).or_default();
         match tries.iter_mut().find(|tried| tried.call == call) {
             Some(reserved) => reserved.amount = amount,
-            None => tries.push(Try { call, round: key.round, amount }),
+            None => tries.push(Try { call, place: (key.round, step), amount }),
         }
     }
 

@@ -12,8 +12,8 @@ mod streaks;
 mod worst_case;
 
 pub use caller::{Caller, shared_concurrency};
-pub use conversation::as_earlier_answer;
-pub use refused::Refused;
+pub use conversation::{Conversation, as_earlier_answer};
+pub use refused::{Refused, TooLong};
 pub use worst_case::worst_case;
 
 #[cfg(test)]

@@ -15,3 +15,10 @@ impl From<anyhow::Error> for Refused {
         Self::Error(error)
     }
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the prompt does not fit the model even without its older rounds: {0}. \
+     Give the model a larger context, or lower `context_tokens` or `max_output_tokens`"
+)]
+pub struct TooLong(pub String);

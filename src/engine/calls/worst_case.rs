@@ -1,7 +1,8 @@
 //! The most that a run can cost, for `run --dry-run`.
 
 use super::amount::{Amount, CallCost};
-use crate::config::{Limits, ModelSettings, Plan, Provider};
+use crate::agent::MOST_RESULT_BYTES;
+use crate::config::{Limits, ModelSettings, Plan, Provider, Solver};
 use crate::text::count;
 
 /// Room for the failure summary, the list of triggers and the words around them, in bytes.
@@ -18,6 +19,13 @@ pub fn worst_case(plan: &Plan) -> String {
     let mut all_calls = Vec::new();
     let mut is_priced = true;
     for arm in &settings.arms {
+        if settings.solver_of(arm) == Solver::External {
+            lines.push(format!(
+                "{arm}: up to {} of an agent, whose cost is unknown and comes on top",
+                count(trials as usize * settings.max_rounds as usize, "run")
+            ));
+            continue;
+        }
         let Some(model) = settings.model_of(arm).filter(|model| model.provider != Provider::Replay) else {
             lines.push(format!("{arm}: calls no model"));
             continue;
@@ -45,12 +53,19 @@ fn calls_of_trial(plan: &Plan, arm: &str, model: &ModelSettings) -> Vec<Amount> 
     let first_prompt = (template + 4 * (context + settings.prompt.guidance_tokens)) as u64 + FEEDBACK_BYTES;
     let growth = if settings.has_feedback(arm) { model.output_limit() + FEEDBACK_BYTES } else { 0 };
 
+    let steps = settings.arm.get(arm).filter(|own| own.tools.is_some()).map_or(1, |own| u64::from(own.step_limit()));
+    let growth_by_step = model.output_limit() + MOST_RESULT_BYTES as u64;
+    let of_round = |round: u64| (0..steps).map(move |step| first_prompt + round * growth + step * growth_by_step);
+
     let mut calls = Vec::new();
-    for earlier_rounds in 0..u64::from(settings.max_rounds) {
-        if calls.iter().copied().sum::<Amount>().trial_limit_reached(&settings.limits).is_some() {
+    let mut spent = Amount::default();
+    for prompt_bytes in (0..u64::from(settings.max_rounds)).flat_map(of_round) {
+        if spent.trial_limit_reached(&settings.limits).is_some() {
             break;
         }
-        calls.push(CallCost::new(model, first_prompt + earlier_rounds * growth).worst());
+        let call = CallCost::new(model, prompt_bytes).worst();
+        spent = spent + call;
+        calls.push(call);
     }
     calls
 }

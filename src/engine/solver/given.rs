@@ -1,6 +1,6 @@
 //! The solver of `try`, `import` and an edit in the cockpit: the patch is there already.
 
-use super::proposal::{PromptLedger, Proposal, Solver};
+use super::proposal::{Offer, PromptLedger, Proposal, Solver};
 use crate::engine::calls::Refused;
 use crate::engine::heartbeat::Work;
 use crate::engine::job::GivenPatch;
@@ -22,12 +22,12 @@ impl Solver for Given<'_> {
         self.folder.write_json(&paths::reply(key), &reply)?;
         Ok(Proposal {
             reply,
-            bytes: self.patch.bytes.clone(),
+            offer: Offer::Text(self.patch.bytes.clone()),
             origin: self.patch.origin,
             prompt: PromptLedger::default(),
             cost_usd: None,
             outcomes: self.outcomes,
-            request: self.request.cloned(),
+            requests: self.request.cloned().into_iter().collect(),
         })
     }
 }

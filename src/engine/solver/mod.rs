@@ -1,9 +1,15 @@
-//! What proposes a round's patch: a chat with a model, or a given file.
+//! What proposes a round's patch: a chat with a model, a model with tools, an external agent, or a given file.
 
-mod chat;
+mod external;
 mod given;
+mod models;
 mod proposal;
+mod step_mode;
+mod trial;
+mod turn;
+mod with_tools;
 
-pub use chat::{Chat, Models};
 pub use given::Given;
-pub use proposal::{Proposal, Solver};
+pub use models::{Models, resolve_agents};
+pub use proposal::{Offer, Proposal, Solver};
+pub use trial::Trial;

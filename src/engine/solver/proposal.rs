@@ -3,6 +3,7 @@
 use crate::engine::calls::Refused;
 use crate::engine::heartbeat::Work;
 use crate::ladder::Freshness;
+use crate::patch::Reading;
 use crate::record::{Origin, PromptSection, Reply, RoundKey};
 
 pub trait Solver {
@@ -12,15 +13,21 @@ pub trait Solver {
 
 pub struct Proposal {
     pub reply: Reply,
-    /// What to read the patch from: the reply's text, or the bytes of the file that it came from.
-    pub bytes: Vec<u8>,
+    pub offer: Offer,
     pub origin: Origin,
     pub prompt: PromptLedger,
     pub cost_usd: Option<f64>,
     /// Whether an outcome that is known may be taken over.
     pub outcomes: Freshness,
-    /// A request that is served once the receipt is written. It stays till then, so that a crash forgets no edit.
-    pub request: Option<String>,
+    /// Those that are served once the receipt is written. They stay till then, so that a crash forgets no edit.
+    pub requests: Vec<String>,
+}
+
+pub enum Offer {
+    /// What to read the patch from: the reply's text, or the bytes of the file that it came from.
+    Text(Vec<u8>),
+    /// An agent's patch is known exactly.
+    Read(Reading),
 }
 
 /// What the receipt says of the prompt. A given patch had none.

@@ -35,7 +35,7 @@ pub async fn ask_with(model: &Model, prompt: &str) -> (Result<Reply, Fault>, Vec
             shown.push(text);
         }
     };
-    let outcome = model.ask(&round("vanilla", 1, 1, 1), &[Message::user(prompt)], &mut show).await;
+    let outcome = model.ask(&round("vanilla", 1, 1, 1), &[Message::user(prompt)], &[], &mut show).await;
     (outcome, shown)
 }
 

@@ -6,5 +6,7 @@ mod explain;
 mod fit;
 mod fragment;
 mod place;
+mod quote;
 
 pub use place::{fits_somewhere, place, signpost};
+pub use quote::likely_place;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::inspector::Inspector;
 use super::replay::Replayer;
 use crate::record::{
-    ApplyStatus, FORMAT, Message, Origin, Receipt, Reply, ReviewStatus, RoundKey, Rung, Status, status_of,
+    ApplyStatus, FORMAT, Message, Origin, Receipt, Reply, ReviewStatus, RoundKey, Rung, Status, Trajectory, status_of,
 };
 use crate::store::paths;
 
@@ -43,6 +43,7 @@ pub fn check(
         inspector.require(log);
     }
     check_prompt(inspector, receipt, previous);
+    check_trajectory(inspector, receipt);
     check_reply(inspector, receipt);
     check_patch(inspector, replayer, receipt);
 }
@@ -86,6 +87,17 @@ fn check_prompt(inspector: &mut Inspector, receipt: &Receipt, previous: Option<&
     }
 }
 
+fn check_trajectory(inspector: &mut Inspector, receipt: &Receipt) {
+    let path = paths::trajectory(&receipt.key());
+    let bytes = read_named(inspector, receipt, &path, &receipt.trajectory_file, &receipt.trajectory_hash);
+    let trajectory = bytes.and_then(|bytes| inspector.parse::<Trajectory>(&path, &bytes));
+    let Some(run) = &receipt.agent else { return };
+
+    let is_named = receipt.trajectory_file.is_some();
+    let agrees = trajectory.is_none_or(|trajectory| trajectory.test_runs() == run.test_runs);
+    compare(inspector, receipt, &path, &[("agent", is_named && agrees)]);
+}
+
 fn check_reply(inspector: &mut Inspector, receipt: &Receipt) {
     let path = paths::reply(&receipt.key());
     let Some(bytes) = read_named(inspector, receipt, &path, &receipt.reply_file, &receipt.reply_hash) else { return };
@@ -95,6 +107,7 @@ fn check_reply(inspector: &mut Inspector, receipt: &Receipt) {
         ("origin", [reply.origin, Origin::Edited].contains(&receipt.origin)),
         ("model", receipt.model == reply.model),
         ("temperature", receipt.temperature == reply.temperature),
+        ("agent", receipt.agent == reply.agent),
         ("seed", receipt.seed == reply.seed),
         ("input_tokens", receipt.input_tokens == reply.input_tokens),
         ("output_tokens", receipt.output_tokens == reply.output_tokens),

@@ -40,6 +40,9 @@ fn round_of(path: &str) -> Option<RoundKey> {
     let mut keys = name.rmatch_indices('.').take(2).filter_map(|(dot, _)| RoundKey::from_stem(&bug, &name[..dot]));
     keys.find(|key| {
         let logs = Rung::ALL.map(|rung| paths::log(&bug, &key.stem(), rung));
-        [paths::prompt(key), paths::reply(key), paths::patch(key)].iter().chain(&logs).any(|own| own == path)
+        [paths::prompt(key), paths::trajectory(key), paths::reply(key), paths::patch(key)]
+            .iter()
+            .chain(&logs)
+            .any(|own| own == path)
     })
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::package::Package;
 use super::redact::{Private, Redactor};
-use super::{records, settings};
+use super::{atif, records, settings};
 use crate::config::UsageError;
 use crate::report::audit::{Audit, CHECKSUMS, Depth};
 use crate::report::build::Report;
@@ -32,10 +32,14 @@ pub fn export(folder: &Folder, out: &Path, private: &Private) -> Result<Vec<Stri
         .with_context(|| format!("cannot write in {}", parent.display()))?;
     let package = Package::new(stage.path().join(name), Redactor::new(private)?);
     settings::add(&package, folder, plan)?;
+    let has_agents = audit.accounted.iter().any(|path| path.ends_with(".trajectory.json"));
     let changed = records::add(&package, folder, audit.accounted)?;
 
     let copy = Folder::open(&package.root)?;
     add_tables(&package, &copy)?;
+    if has_agents {
+        atif::add(&package, &copy)?;
+    }
     package.write("README.md", readme(&package.remarks()).as_bytes())?;
     package.write(".gitattributes", b"* -text\n")?;
     package.write(CHECKSUMS, package.checksums().as_bytes())?;

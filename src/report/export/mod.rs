@@ -2,6 +2,7 @@
 //! with no secret and no local path.
 
 mod assemble;
+mod atif;
 mod package;
 mod records;
 mod redact;

@@ -11,7 +11,8 @@ use crate::store::{EventReader, Folder, map_in_parallel, paths};
 use crate::text;
 
 /// The fields in which a receipt names a file that may have to change, and gives its hash.
-const HASHED_FILES: [(&str, &str); 2] = [("prompt_file", "prompt_hash"), ("reply_file", "reply_hash")];
+const HASHED_FILES: [(&str, &str); 3] =
+    [("prompt_file", "prompt_hash"), ("trajectory_file", "trajectory_hash"), ("reply_file", "reply_hash")];
 
 /// `files` are all that the folder's audit accounted for. Returns how many records had to be changed.
 pub fn add(package: &Package, from: &Folder, mut files: Vec<String>) -> Result<usize> {
@@ -62,10 +63,11 @@ fn folder_of(path: &str) -> Option<&str> {
     path.rsplit_once('/').map(|(folder, _)| folder)
 }
 
-/// The receipt of a prompt or a reply.
+/// The receipt of a prompt, a trajectory or a reply.
 fn receipt_that_names(path: &str) -> Option<String> {
     let in_prompts = path.strip_prefix(paths::PROMPTS)?;
-    let round = in_prompts.strip_suffix(".prompt.json").or(in_prompts.strip_suffix(".reply.json"))?;
+    let round =
+        [".prompt.json", ".trajectory.json", ".reply.json"].iter().find_map(|end| in_prompts.strip_suffix(end))?;
     Some(format!("{}{round}.json", paths::RECEIPTS))
 }
 

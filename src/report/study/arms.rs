@@ -65,7 +65,9 @@ impl Arm {
 
 /// `qwen3 (small)` for `[models.small]`. `None` for an arm that has no model, and so does not run.
 fn model_label(settings: &Settings, arm: &str) -> Option<String> {
-    let model = settings.model_of(arm)?;
+    let Some(model) = settings.model_of(arm) else {
+        return settings.has_trials(arm).then(|| "the agent's own".to_owned());
+    };
     Some(match (model.name.as_deref(), settings.model_name(arm)) {
         (Some(name), Some(key)) if name != key => format!("{name} ({key})"),
         (Some(name), _) | (None, Some(name)) => name.to_owned(),

@@ -16,8 +16,7 @@ const MODEL_KEYS: [&str; 7] = ["provider", "name", "command", "temperature", "se
 pub fn check_settings(experiments: &[(&str, &Settings)]) -> Result<()> {
     require_same("subject.kind", experiments, |settings| settings.subject.kind)?;
 
-    let runs_trials =
-        |(_, settings): &(&str, &Settings)| settings.arms.iter().any(|arm| settings.model_of(arm).is_some());
+    let runs_trials = |(_, settings): &(&str, &Settings)| settings.arms.iter().any(|arm| settings.has_trials(arm));
     let with_trials: Vec<_> = experiments.iter().copied().filter(runs_trials).collect();
     require_same("fault_location", &with_trials, |settings| settings.fault_location)?;
     require_same("max_rounds", &with_trials, |settings| settings.max_rounds)?;
@@ -72,7 +71,7 @@ pub fn arm_definition(plan: &Plan, arm: &str) -> Value {
     json!({
         "model": MODEL_KEYS.map(|key| &model[key]),
         "arm": ArmSettings { template: None, model: None, ..own },
-        "prompt": PromptSettings { template: None, ..settings.prompt.clone() },
+        "prompt": PromptSettings { template: None, ..settings.prompt.spelled_out() },
         "template": plan.templates.get(arm),
         "limits": (settings.limits.trial_tokens, settings.limits.trial_calls, settings.limits.trial_dollars),
     })

@@ -14,11 +14,18 @@ pub enum Unit {
     Rounds,
     Tokens,
     Dollars,
+    TestRuns,
 }
 
 impl Unit {
+    /// Of its table and its column.
+    pub fn key(self) -> &'static str {
+        if self == Self::TestRuns { "test_runs" } else { self.name() }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
+            Self::TestRuns => "test runs",
             Self::Rounds => "rounds",
             Self::Tokens => "tokens",
             Self::Dollars => "dollars",
@@ -30,6 +37,7 @@ impl Unit {
             Self::Rounds => Some(1.0),
             Self::Tokens => round.tokens.map(|tokens| tokens as f64),
             Self::Dollars => round.dollars,
+            Self::TestRuns => Some(f64::from(round.test_runs)),
         }
     }
 
@@ -76,10 +84,12 @@ pub struct Curves {
 }
 
 impl Curves {
-    pub fn all(study: &Study) -> Vec<Self> {
+    /// Without agents, a round is one test run at most, so that those say nothing new.
+    pub fn all(study: &Study, has_agents: bool) -> Vec<Self> {
         let has_models = study.model_arms().next().is_some();
         let shared: Vec<&BugRow> = study.shared_bugs().into_iter().map(|(bug, _)| bug).filter(|_| has_models).collect();
-        [Unit::Rounds, Unit::Tokens, Unit::Dollars].map(|unit| Self::of(study, &shared, unit)).into()
+        let units = [Unit::Rounds, Unit::Tokens, Unit::Dollars].into_iter().chain(has_agents.then_some(Unit::TestRuns));
+        units.map(|unit| Self::of(study, &shared, unit)).collect()
     }
 
     fn of(study: &Study, shared: &[&BugRow], unit: Unit) -> Self {
@@ -119,10 +129,11 @@ impl Curves {
 
         let unit = self.unit.name();
         let per_bug = format!("{unit} per bug");
-        let columns = [(unit, per_bug.as_str()), ("arm", "arm"), ("plausible", "plausible"), ("correct", "correct")];
+        let columns =
+            [(self.unit.key(), per_bug.as_str()), ("arm", "arm"), ("plausible", "plausible"), ("correct", "correct")];
         let left_out =
             format!("Left out of every arm: {} with a round of unknown {unit}.", count(self.left_out, "bug"));
-        Table::new(unit, format!("At equal {unit}, on {}", count(self.bugs, "bug")), &columns, rows)
+        Table::new(self.unit.key(), format!("At equal {unit}, on {}", count(self.bugs, "bug")), &columns, rows)
             .note_if_any((self.bugs > 0).then_some("A bug's samples draw on its budget one after another."))
             .note_if_any((self.left_out > 0).then_some(left_out))
     }

@@ -1,5 +1,6 @@
 //! The report's tables, each worked out from a study.
 
+pub mod agents;
 pub mod answer;
 pub mod apart;
 mod arm_columns;

@@ -1,7 +1,8 @@
 //! The bugs of Defects4J.
 
+use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -13,7 +14,10 @@ use crate::subject::bug_source::{BugSource, Exported, Installation, Oracle};
 use crate::subject::build::Build;
 use crate::subject::builds::Defects4jBuild;
 use crate::subject::defects4j::{Defects4j, PROPERTIES, explain, property};
-use crate::{process, text};
+use crate::{java, process, text};
+
+/// Each project's folders that tell what a fix changes, and that no build or test reads.
+const TELLING_FOLDERS: [&str; 3] = ["patches", "modified_classes", "loaded_classes"];
 
 pub struct Defects4jBugs {
     defects4j: Defects4j,
@@ -56,6 +60,21 @@ impl Defects4jBugs {
     fn relevant(&self, tools: &Toolchain, bug: &BugId, tree: &Path) -> Result<Vec<String>> {
         let path = self.projects_dir().join(format!("{}/relevant_tests/{}", bug.project(), number_of(bug)?));
         self.listed(tools, tree, "tests.relevant", fs::read_to_string(path).ok())
+    }
+
+    /// The buggy version is the fixed one with only the fault put back, so it keeps comments that the project did not
+    /// have before the fix. None are known where the checkout lacks that revision.
+    fn fix_comments(&self, tools: &Toolchain, bug: &BugId, tree: &Path, fix: &Patch) -> Vec<String> {
+        let revisions = self.column(bug.project(), "active-bugs.csv", "revision.id.buggy").unwrap_or_default();
+        let Some((_, revision)) = revisions.iter().find(|(n, _)| Some(*n) == bug.number()) else { return Vec::new() };
+        let new_in = |change: &FileChange| {
+            let earlier = git(tools, tree, &["cat-file", "blob", &format!("{revision}:{}", change.path)]).ok()??;
+            let earlier: HashSet<String> = java::comment_lines(&text::decode(&earlier)).into_iter().collect();
+            let mut comments = java::comment_lines(&text::decode(change.before.as_ref()?));
+            comments.retain(|line| !earlier.contains(line));
+            Some(comments)
+        };
+        fix.changes.iter().filter(|change| change.path.ends_with(".java")).filter_map(new_in).flatten().collect()
     }
 
     /// What `defects4j export` gives. That starts three JVMs, so the text that it would copy is taken where known.
@@ -110,7 +129,8 @@ impl BugSource for Defects4jBugs {
         let relevant = self.relevant(tools, bug, tree)?;
         let triggers = self.triggers(tools, tree)?;
         hide_modified_classes(tree)?;
-        Ok(Exported { triggers, report_url: self.report_url(bug), oracle: Oracle { fix: Some(fix), relevant } })
+        let oracle = Oracle { fix_comments: self.fix_comments(tools, bug, tree, &fix), fix: Some(fix), relevant };
+        Ok(Exported { triggers, report_url: self.report_url(bug), oracle })
     }
 
     fn build(&self) -> &dyn Build {
@@ -120,6 +140,20 @@ impl BugSource for Defects4jBugs {
     /// These hold the JUnit that Ant runs every project's tests with, whichever they were compiled against.
     fn jars(&self) -> Vec<PathBuf> {
         Jars::list(&self.projects_dir().join("lib"))
+    }
+
+    fn secrets(&self) -> Vec<PathBuf> {
+        let projects = fs::read_dir(self.projects_dir()).into_iter().flatten().flatten();
+        let of_projects = projects.flat_map(|project| TELLING_FOLDERS.map(|name| project.path().join(name)));
+        of_projects.chain([self.defects4j.home.join(".git"), self.defects4j.repositories()]).collect()
+    }
+
+    /// Defects4J does not start without the README of its repositories.
+    fn needed_paths(&self) -> Vec<PathBuf> {
+        let installed = |name| Some(process::find_program(name)?.canonicalize().ok()?.ancestors().nth(2)?.to_owned());
+        let moved = self.defects4j.relocations.iter().map(|(_, path)| PathBuf::from(path));
+        let own = [self.defects4j.home.clone(), self.defects4j.repositories().join("README")];
+        own.into_iter().chain(moved).chain(["perl", "git", "ant"].into_iter().filter_map(installed)).collect()
     }
 
     fn java_major(&self) -> Option<u32> {
@@ -143,11 +177,9 @@ impl BugSource for Defects4jBugs {
     }
 
     fn missing_for(&self, bug: &BugId) -> Option<String> {
-        let has_svn =
-            || env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|dir| dir.join("svn").is_file());
         let advice =
             "Chart's bugs need svn, which is not on PATH. Install it, as with `sudo apt-get install subversion`";
-        (bug.project() == "Chart" && !has_svn()).then(|| advice.to_owned())
+        (bug.project() == "Chart" && process::find_program("svn").is_none()).then(|| advice.to_owned())
     }
 }
 
@@ -175,13 +207,16 @@ fn hide_modified_classes(tree: &Path) -> Result<()> {
     Ok(fs::write(path, lines.join("\n") + "\n")?)
 }
 
+/// What it printed; `None` where it failed.
+fn git(tools: &Toolchain, dir: &Path, arguments: &[&str]) -> Result<Option<Vec<u8>>> {
+    let output = tools.bare_command(Path::new("git"), dir).args(arguments).output().context("cannot start git")?;
+    Ok(output.status.success().then_some(output.stdout))
+}
+
 /// The difference between the tags of the buggy and the fixed version, as bytes. The patches that
 /// Defects4J ships go the other way, and some do not reverse cleanly.
 fn read_fix(tools: &Toolchain, dir: &Path, tag: &str) -> Result<Patch> {
-    let git = |arguments: &[&str]| -> Result<Option<Vec<u8>>> {
-        let output = tools.bare_command(Path::new("git"), dir).args(arguments).output().context("cannot start git")?;
-        Ok(output.status.success().then_some(output.stdout))
-    };
+    let git = |arguments: &[&str]| git(tools, dir, arguments);
     let buggy = format!("{tag}_BUGGY_VERSION");
     let fixed = format!("{tag}_FIXED_VERSION");
     let differing = |filter: &str| -> Result<Vec<String>> {

@@ -72,7 +72,7 @@ impl LocalBugs {
         let usage = |why: String| UsageError(format!("cannot use {}: {why}", diff.display()));
         let bytes = patch::read_file(&self.dir.join(diff)).map_err(|error| usage(error.to_string()))?;
         let tree = Tree::open(tree, &[String::new()], &self.settings.encoding)?;
-        let reading = patch::apply(&tree, &bytes, Options { truncated: false, methods: false })?;
+        let reading = patch::apply(&tree, &bytes, Options::default())?;
         Ok(reading.result.map_err(|refusal| usage(refusal.message))?)
     }
 
@@ -120,11 +120,21 @@ impl BugSource for LocalBugs {
         let fix = whole_fix.map(|fix| self.adopt_tests(fix, tree)).transpose()?;
         let classes_of_triggers = || Target::group(&own.triggers).into_iter().map(|target| target.class).collect();
         let relevant = own.relevant.clone().unwrap_or_else(classes_of_triggers);
-        Ok(Exported { triggers: own.triggers.clone(), report_url: None, oracle: Oracle { fix, relevant } })
+        Ok(Exported {
+            triggers: own.triggers.clone(),
+            report_url: None,
+            oracle: Oracle { fix, relevant, fix_comments: Vec::new() },
+        })
     }
 
     fn build(&self) -> &dyn Build {
         &self.build
+    }
+
+    /// A project that a bug is injected into is the fixed version.
+    fn secrets(&self) -> Vec<PathBuf> {
+        let of_bugs = self.settings.bugs.values().flat_map(|bug| [&bug.root, &bug.inject, &bug.fix]);
+        of_bugs.chain([&self.settings.root]).flatten().map(|path| self.dir.join(path)).collect()
     }
 
     fn jars(&self) -> Vec<PathBuf> {

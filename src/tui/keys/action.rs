@@ -47,6 +47,7 @@ pub enum LookAction {
 pub enum RunAction {
     Arm(Direction),
     Sample(Direction),
+    OpenStep(Direction),
     Follow,
     NextForPerson,
     Sort,

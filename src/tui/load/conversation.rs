@@ -10,7 +10,7 @@ pub fn round(messages: &[Message], reply: Option<&Reply>, highlighter: &mut High
     for (at, message) in messages.iter().enumerate() {
         doc.heading(match message.role {
             Role::User if at == 0 => "First prompt",
-            Role::User => "Feedback",
+            Role::User | Role::Tool => "Feedback",
             Role::Assistant => "Earlier reply",
         });
         doc.open_here(0);

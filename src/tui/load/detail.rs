@@ -6,7 +6,7 @@ use super::blindfold::Blindfold;
 use super::conversation;
 use super::files::Files;
 use crate::patch::{FileChange, Patch};
-use crate::record::{BugId, BugRecord, Control, Message, Receipt, Reply, RoundKey};
+use crate::record::{BugId, BugRecord, Control, Message, Receipt, Reply, RoundKey, Trajectory};
 use crate::review::Edit;
 use crate::store::paths;
 use crate::tui::cursor::Spot;
@@ -23,6 +23,8 @@ pub struct Detail {
     pub receipt: Option<Receipt>,
     pub messages: Vec<Message>,
     pub reply: Option<Reply>,
+    /// Empty but for an agent.
+    pub trajectory: Trajectory,
     pub patch_file: Option<String>,
     /// The text of `patch_file`.
     pub diff: Option<String>,
@@ -61,6 +63,7 @@ impl Detail {
             receipt: None,
             messages: Vec::new(),
             reply: None,
+            trajectory: Trajectory::default(),
             patch_file: None,
             diff: None,
             start: Patch::default(),
@@ -82,7 +85,11 @@ impl Files {
         let diff = self.diff_pane(&detail);
         let prompt = match detail.control().zip(detail.bug.as_ref()) {
             Some((control, bug)) => conversation::control(control, bug),
-            None => conversation::round(&detail.messages, detail.reply.as_ref(), &mut self.highlighter),
+            None => {
+                // An agent's steps stand in for its reply.
+                let reply = detail.reply.as_ref().filter(|reply| reply.agent.is_none());
+                conversation::round(&detail.messages, reply, &mut self.highlighter)
+            }
         };
         LoadedDetail { detail, prompt, diff }
     }
@@ -94,6 +101,7 @@ impl Files {
         let receipt: Option<Receipt> = key.map_or(Ok(None), |key| self.folder.read_json(&paths::receipt(key)))?;
         let messages = key.map_or(Ok(Vec::new()), |key| self.messages(key))?;
         let reply = key.map_or(Ok(None), |key| self.folder.read_json(&paths::reply(key)))?;
+        let trajectory = key.map_or(Ok(Trajectory::default()), |key| self.folder.trajectory(key))?;
 
         let patch_file = match spot {
             Spot::Bug(_) => None,
@@ -109,7 +117,19 @@ impl Files {
         let start = patch_file.clone().or_else(earlier).and_then(|path| self.patch(spot.bug(), &path).ok()?);
         let start = start.unwrap_or_default();
         let sources = if start.is_empty() { self.likely_sources(spot.bug()) } else { patched_sources(&start) };
-        Ok(Detail { spot: spot.clone(), view, bug, receipt, messages, reply, patch_file, diff, start, sources })
+        Ok(Detail {
+            spot: spot.clone(),
+            view,
+            bug,
+            receipt,
+            messages,
+            reply,
+            trajectory,
+            patch_file,
+            diff,
+            start,
+            sources,
+        })
     }
 
     fn patch_file(&self, key: &RoundKey) -> Option<String> {

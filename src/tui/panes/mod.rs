@@ -6,3 +6,4 @@ pub mod notes;
 pub mod prompt;
 pub mod receipt;
 mod timeline;
+mod trajectory;

@@ -1,5 +1,6 @@
 //! The live part of the prompt pane: its title, a held message, and the reply as it streams in.
 
+use super::trajectory;
 use crate::record::{Activity, RoundKey, Stage};
 use crate::text;
 use crate::tui::cursor::Spot;
@@ -14,15 +15,29 @@ const HELD: &str = "Held by step mode: not sent yet";
 /// Adds to the rows from files what is in no file yet.
 pub fn add_live_part(doc: &mut Doc, state: &State, detail: &Detail) {
     doc.title = title(state, detail);
+    let open_row = trajectory::add(doc, detail, state.open_step);
     match detail.spot.activity(&state.board).filter(|_| detail.reply.is_none()) {
         Some(work) => add_work(doc, state, work),
         None if doc.rows.is_empty() => doc.text("No prompt yet.", Ink::Dim),
         None => {}
     }
+    if let Some(row) = open_row {
+        doc.anchor = Anchor::Row { row, lead: 1 };
+    }
 }
 
 fn add_work(doc: &mut Doc, state: &State, work: &Activity) {
     match (&work.stage, doc.anchor) {
+        (Stage::Step { draft }, _) if work.saved_steps > 0 => {
+            doc.heading("Held by step mode");
+            doc.push(Row::of(draft, Ink::Text).unwrapped());
+            doc.anchor = Anchor::End;
+        }
+        (Stage::Running { .. }, _) if !work.reply.is_empty() => {
+            doc.heading("The agent's output");
+            doc.text(&work.reply, Ink::Text);
+            doc.anchor = Anchor::End;
+        }
         // The text opens at the heading of its last message.
         (Stage::Step { .. }, Anchor::Row { row, .. }) if row < doc.rows.len() => doc.rows[row] = Row::heading(HELD),
         (Stage::Step { draft }, _) => {

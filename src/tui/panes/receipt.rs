@@ -31,8 +31,16 @@ const FIRST: [&str; 14] = [
 ];
 
 /// Shown in a form of their own, here or in the ladder pane.
-const APART: [&str; 7] =
-    ["origin", "correct_review_status", "fault_location", "prompt_sections", "rationale", "failure_summary", "rungs"];
+const APART: [&str; 8] = [
+    "origin",
+    "agent",
+    "correct_review_status",
+    "fault_location",
+    "prompt_sections",
+    "rationale",
+    "failure_summary",
+    "rungs",
+];
 
 pub fn receipt(state: &State, detail: &Detail) -> Doc {
     match (&detail.receipt, &detail.bug) {
@@ -49,6 +57,10 @@ fn fields(state: &State, receipt: &Receipt) -> Doc {
     doc.push(field("origin", receipt.origin.as_str(), unusual(receipt.origin != Origin::Model)));
     let location = receipt.fault_location;
     doc.push(field("fault_location", location.as_str(), unusual(location != FaultLocation::None)));
+    if let Some(run) = &receipt.agent {
+        doc.push(field("agent", &run.summary(), Ink::Text));
+        doc.rows.extend(run.warnings().iter().map(|warning| field("", warning, Ink::Warn)));
+    }
 
     let values = serde_json::to_value(receipt).unwrap_or_default();
     let has_value = |name: &str| !values[name].is_null() && values[name] != Value::Array(Vec::new());

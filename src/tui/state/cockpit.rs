@@ -70,6 +70,8 @@ pub struct State {
     pub detail: Option<Detail>,
     /// How many of the prompt pane's rows come from files; the live ones follow.
     pub saved_prompt_rows: usize,
+    /// The step of an agent's trajectory that the prompt pane shows in full.
+    pub open_step: Option<usize>,
 
     pub triage: Triage,
 }
@@ -98,6 +100,7 @@ impl State {
             pinned: None,
             detail: None,
             saved_prompt_rows: 0,
+            open_step: None,
             triage: Triage::new(reviewer),
         }
     }

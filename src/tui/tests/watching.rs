@@ -17,6 +17,37 @@ fn a_reply_is_followed_as_it_streams_in() {
 }
 
 #[test]
+fn a_trajectory_grows_by_a_line_for_each_step_and_each_step_opens() {
+    let fixture = experiment();
+    let key = trial("Lang-10", "vanilla").round(1, 1);
+    prompt(&fixture, &key);
+    let call = ToolCall { name: "grep".into(), arguments: r#"{"pattern": "hex"}"#.into(), ..ToolCall::default() };
+    let steps = [
+        Step::Model(Box::new(Reply::written("I will search.\nThen read.".into(), Origin::Model))),
+        Step::Tool(ToolStep { call, result: "A.java:7: \x1b[2Jhex".into(), outcome: ToolOutcome::Done, millis: 1 }),
+    ];
+    let save = |saved_steps: usize| {
+        fixture.folder.write_json(&crate::store::paths::trajectory(&key), &&steps[..saved_steps]).unwrap();
+        fixture.beat(EngineState::Running, vec![Activity { saved_steps, ..activity(&key, Stage::Calling) }]);
+    };
+    save(1);
+    let mut desk = Desk::watching(&fixture);
+    desk.shows("1 I will search.");
+    save(2);
+    desk.wait(1);
+    desk.shows("grep hex  1 line");
+    desk.hides("Then read.");
+
+    desk.press(")");
+    desk.shows("Then read.");
+    desk.press(")");
+    desk.hides("Then read.");
+    desk.shows("A.java:7: \u{fffd}[2Jhex");
+    desk.press(")");
+    desk.hides("A.java:7");
+}
+
+#[test]
 fn a_stalled_call_is_named_and_cancelled_from_anywhere_in_the_manifest() {
     let fixture = experiment();
     let mut desk = Desk::watching(&fixture);

@@ -67,6 +67,7 @@ fn run(state: &mut State, action: RunAction) -> Option<Effect> {
         RunAction::Pin => page::pin_or_compare(state),
         RunAction::Arm(direction) => navigate::move_arm(state, direction),
         RunAction::Sample(direction) => navigate::move_sample(state, direction),
+        RunAction::OpenStep(direction) => look::open_step(state, direction),
         RunAction::NextForPerson => navigate::next_for_person(state),
         RunAction::Follow => navigate::start_following(state),
         RunAction::Sort => navigate::next_order(state),

@@ -16,12 +16,16 @@ const DIFF_GUIDE: &str = "\
 ";
 
 pub fn prompt(state: &mut State) -> Option<Effect> {
-    let Some((key, draft)) = state.held() else {
+    let Some((key, draft)) = state.held().map(|(key, draft)| (key.clone(), draft.to_owned())) else {
         let step_mode = state.key(Action::Run(RunAction::StepMode));
         state.refuse(format!("Only a held prompt can be edited; {step_mode} turns step mode on."));
         return None;
     };
-    let kind = EditKind::Prompt(key.clone());
+    if state.spot()?.activity(&state.board)?.saved_steps > 0 {
+        state.refuse("The prompt has been sent. Only a round's first step can be edited.");
+        return None;
+    }
+    let kind = EditKind::Prompt(key);
     Some(Effect::Edit(EditJob { file_name: "prompt.md".into(), bytes: draft.into(), line: 1, kind }))
 }
 

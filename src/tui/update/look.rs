@@ -48,6 +48,24 @@ pub fn act(state: &mut State, action: LookAction) -> Option<Effect> {
     None
 }
 
+/// Opens the neighbouring step of an agent's trajectory. Past either end, all are closed again.
+pub fn open_step(state: &mut State, direction: Direction) {
+    let count = state.current().map_or(0, |detail| detail.trajectory.0.len());
+    if count == 0 {
+        return state.refuse("This round has no steps. Only an agent's has.");
+    }
+    let next = direction.around(state.open_step.unwrap_or(count), count + 1);
+    show_step(state, Some(next).filter(|next| *next < count));
+}
+
+fn show_step(state: &mut State, step: Option<usize>) {
+    start_reading(state);
+    state.open_step = step;
+    state.focus = Pane::Prompt;
+    let doc = std::mem::take(&mut state.pager(Pane::Prompt).doc);
+    state.pager(Pane::Prompt).open(doc);
+}
+
 /// Following would take the text away.
 fn start_reading(state: &mut State) {
     if state.screen == Screen::Run && state.page.is_none() {
@@ -153,6 +171,8 @@ fn back(state: &mut State) {
     let is_filtered = filter(state).is_some_and(|filter| !filter.is_empty());
     if state.is_searching() {
         state.pager(state.active()).start_search("");
+    } else if state.open_step.is_some() && state.active() == Pane::Prompt {
+        show_step(state, None);
     } else if state.is_zoomed && state.page.is_none() {
         state.is_zoomed = false;
     } else if is_filtered {

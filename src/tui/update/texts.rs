@@ -20,7 +20,7 @@ pub fn wants(state: &State) -> [Option<Want>; 2] {
 }
 
 fn detail_want(state: &State, spot: Spot) -> Want {
-    let stage = spot.activity(&state.board).map(|work| std::mem::discriminant(&work.stage));
+    let stage = spot.activity(&state.board).map(|work| (std::mem::discriminant(&work.stage), work.saved_steps));
     let bug = state.board.bug(spot.bug());
     let rounds = spot.round().and_then(|key| Some(bug?.trial(&key.arm, key.sample)?.rounds.len()));
     let version = format!("{stage:?} {rounds:?} {:?}", bug.map(|bug| &bug.setup));
@@ -62,6 +62,7 @@ fn take_detail(state: &mut State, loaded: LoadedDetail) {
     state.saved_prompt_rows = prompt.rows.len();
 
     if old.is_none() {
+        state.open_step = None;
         [Pane::Prompt, Pane::Ladder, Pane::Receipt].into_iter().for_each(|pane| state.pager(pane).open(Doc::default()));
     }
     if state.pager(Pane::Prompt).doc.anchor == Anchor::End {

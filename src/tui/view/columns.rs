@@ -52,6 +52,7 @@ fn group<'a>(state: &'a State, arm: &'a str) -> &'a str {
     let model = settings.model_of(arm).filter(|_| settings.arms.iter().any(|planned| planned == arm));
     match model {
         Some(model) => settings.model_name(arm).or(model.name.as_deref()).unwrap_or("model"),
+        None if settings.has_trials(arm) && settings.arms.iter().any(|planned| planned == arm) => "agents",
         None => "other patches",
     }
 }

@@ -92,7 +92,7 @@ fn progress(state: &State) -> Vec<Part> {
 fn size(state: &State) -> Vec<Part> {
     let board = &state.board;
     let Some(settings) = board.settings.as_ref().filter(|_| board.totals.trials() > 0) else { return Vec::new() };
-    let arms = settings.arms.iter().filter(|arm| settings.model_of(arm).is_some()).count();
+    let arms = settings.arms.iter().filter(|arm| settings.has_trials(arm)).count();
     let bugs = board.totals.trials() / (arms * settings.samples as usize).max(1);
 
     let mut factors = vec![text::count(bugs, "bug"), text::count(arms, "arm")];

@@ -67,6 +67,9 @@ impl Hints<'_> {
             self.of_diff();
         }
         self.of_trial();
+        if state.current().is_some_and(|detail| !detail.trajectory.0.is_empty()) {
+            self.offer(&[Run(RunAction::OpenStep(Back)), Run(RunAction::OpenStep(Forward))], "step");
+        }
         match state.board.run_state() {
             RunState::Running => self.offer(&[Run(RunAction::Pause)], "pause"),
             RunState::Pausing | RunState::Paused => self.offer(&[Run(RunAction::Pause)], "resume"),
@@ -97,7 +100,9 @@ impl Hints<'_> {
         let trial = key.and_then(|key| state.board.bug(&key.bug_id)?.trial(&key.arm, key.sample));
         if state.held().is_some() {
             self.offer(&[Accept], "send");
-            self.offer(&[Run(RunAction::EditPrompt)], "edit prompt");
+            if state.work_in_view().is_none_or(|work| work.saved_steps == 0) {
+                self.offer(&[Run(RunAction::EditPrompt)], "edit prompt");
+            }
             self.offer(&[Run(RunAction::EditJava)], "write patch");
         } else if state.work_in_view().is_some() {
             self.offer(&[Run(RunAction::Cancel)], "cancel");

@@ -33,6 +33,16 @@ impl Request {
         messages.into_iter().flatten().filter_map(|message| message["content"].as_str()).collect()
     }
 
+    /// The results of tool calls, in order, in any provider's form.
+    pub fn tool_results(&self) -> Vec<&str> {
+        let messages = self.body["messages"].as_array().or(self.body["input"].as_array()).into_iter().flatten();
+        let parts = messages.flat_map(|message| message["content"].as_array().into_iter().flatten().chain([message]));
+        let is_result = |part: &&Value| {
+            part["role"] == "tool" || part["type"] == "tool_result" || part["type"] == "function_call_output"
+        };
+        parts.filter(is_result).map(|part| part["content"].as_str().or(part["output"].as_str()).unwrap()).collect()
+    }
+
     /// The round, from 1, where no round was dropped.
     pub fn round(&self) -> usize {
         self.messages().len().div_ceil(2)
@@ -43,6 +53,8 @@ impl Request {
 pub enum Response {
     /// A whole reply, after some reasoning, with its usage.
     Text(String),
+    /// Likewise, with calls of tools in place of text: each a name and its arguments.
+    Calls(Vec<(&'static str, String)>),
     /// Likewise, with a pause before each piece.
     Slow(String, Duration),
     /// A reply that ends at the output limit.
@@ -66,6 +78,10 @@ pub enum Response {
 impl Response {
     pub fn text(text: impl Into<String>) -> Self {
         Self::Text(text.into())
+    }
+
+    pub fn call(tool: &'static str, arguments: Value) -> Self {
+        Self::Calls(vec![(tool, arguments.to_string())])
     }
 
     pub fn error(status: u16, message: &str) -> Self {
@@ -173,7 +189,7 @@ fn send(mut stream: TcpStream, path: &str, response: Response) -> io::Result<()>
             );
         }
         Response::Silence => return until_hang_up(&stream),
-        Response::KeepAlive => "",
+        Response::KeepAlive | Response::Calls(_) => "",
         Response::Text(text) | Response::Slow(text, _) | Response::Truncated(text) | Response::Cut(text) => text,
         Response::Unfinished(text) | Response::Stall(text) | Response::ErrorInside(text) => text,
     };
@@ -187,6 +203,9 @@ fn send(mut stream: TcpStream, path: &str, response: Response) -> io::Result<()>
         }
     }
     emit(wire.opening())?;
+    if let Response::Calls(calls) = &response {
+        emit(wire.calls(calls))?;
+    }
     for piece in text.chars().collect::<Vec<_>>().chunks(16) {
         if let Response::Slow(_, pause) = &response {
             thread::sleep(*pause);
@@ -246,6 +265,7 @@ impl Wire {
                 json!({"type": "message_start", "message": {"model": "served", "usage": {
                     "input_tokens": 1, "cache_creation_input_tokens": 100, "cache_read_input_tokens": 200, "output_tokens": 1}}}),
                 json!({"type": "ping"}),
+                json!({"type": "content_block_start", "content_block": {"type": "thinking", "thinking": ""}}),
                 json!({"type": "content_block_delta", "delta": {"type": "thinking_delta", "thinking": thought}}),
                 json!({"type": "content_block_delta", "delta": {"type": "signature_delta", "signature": "abc"}}),
                 json!({"type": "content_block_start", "content_block": {"type": "text", "text": ""}}),
@@ -261,6 +281,39 @@ impl Wire {
             Self::Anthropic => json!({"type": "content_block_delta", "delta": {"type": "text_delta", "text": text}}),
             Self::Ollama => json!({"message": {"content": text}, "done": false}),
         }
+    }
+
+    /// The ids repeat from reply to reply, as some servers' do.
+    fn calls(self, calls: &[(&str, String)]) -> Vec<Value> {
+        let reasoning = json!({"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": "abc"});
+        let mut events = Vec::from_iter(
+            (self == Self::Responses).then(|| json!({"type": "response.output_item.done", "item": reasoning})),
+        );
+        for (index, (name, arguments)) in calls.iter().enumerate() {
+            let id = format!("id{index}");
+            let (start, end) = arguments.split_at(arguments.len() / 2);
+            let in_chat = |call: Value| json!({"choices": [{"delta": {"tool_calls": [call]}}]});
+            let in_block = |piece| json!({"type": "content_block_delta", "delta": {"type": "input_json_delta", "partial_json": piece}});
+            events.extend(match self {
+                Self::Chat => vec![
+                    in_chat(json!({"index": index, "id": id, "function": {"name": name, "arguments": start},
+                        "extra_content": {"google": {"thought_signature": "abc"}}})),
+                    in_chat(json!({"index": index, "function": {"arguments": end}})),
+                ],
+                Self::Responses => vec![json!({"type": "response.output_item.done", "item": {
+                    "type": "function_call", "id": "fc", "call_id": id, "name": name, "arguments": arguments}})],
+                Self::Anthropic => vec![
+                    json!({"type": "content_block_start", "content_block": {"type": "tool_use", "id": id, "name": name, "input": {}}}),
+                    in_block(start),
+                    in_block(end),
+                ],
+                Self::Ollama => {
+                    let arguments = serde_json::from_str(arguments).unwrap_or(json!({"broken": true}));
+                    vec![json!({"message": {"tool_calls": [{"function": {"name": name, "arguments": arguments}}]}, "done": false})]
+                }
+            });
+        }
+        events
     }
 
     fn closing(self, is_cut: bool) -> Vec<Value> {

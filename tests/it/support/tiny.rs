@@ -59,6 +59,14 @@ impl Tiny {
         self.write("experiment.toml", &format!("{arms}{settings}\n{subject}"));
     }
 
+    /// An experiment on one bug of the real Defects4J.
+    pub fn of_defects4j(bug: &str, settings: &str) -> Self {
+        let experiment = Self::new(1, "");
+        experiment.write("manifest.csv", &format!("bug_id\n{bug}\n"));
+        experiment.write("experiment.toml", settings);
+        experiment
+    }
+
     /// Another experiment on the same bugs, with the same cache.
     pub fn sibling(&self, settings: &str) -> Self {
         Self { cache: self.cache.clone(), ..Self::new(self.bugs, settings) }
@@ -81,6 +89,10 @@ impl Tiny {
     /// All that a command printed, once its exit code is checked.
     pub fn expect(&self, words: &str, code: i32) -> String {
         said(&self.command(words).output().unwrap(), code)
+    }
+
+    pub fn read_json(&self, path: &str) -> Value {
+        serde_json::from_slice(&fs::read(self.dir.join(path)).unwrap()).unwrap()
     }
 
     /// Every receipt, in the order of bug and file name.

@@ -8,6 +8,7 @@ use tokio::task::JoinHandle;
 
 use super::support::{Bench, call, key};
 use crate::engine::calls::Caller;
+use crate::engine::calls::Conversation;
 use crate::llm::Progress;
 use crate::llm::loopback::{ModelServer, Response};
 use crate::record::{Message, RoundKey};
@@ -26,7 +27,9 @@ impl Call {
         let key = RoundKey { arm: arm.into(), ..key(sample, 1) };
         let (sender, progress) = mpsc::unbounded_channel();
         let task = tokio::spawn(async move {
-            let _ = caller.call(&key, vec![Message::user("four")], &mut |progress| drop(sender.send(progress))).await;
+            let _ = caller
+                .call(&key, Conversation::new(vec![Message::user("four")]), &mut |progress| drop(sender.send(progress)))
+                .await;
         });
         Self { task, progress }
     }

@@ -55,7 +55,7 @@ async fn each_limit_of_the_run_holds_across_engines_and_is_used_in_full() {
 async fn a_dead_engines_call_counts_at_its_worst_case() {
     let server = ModelServer::sequence([Response::text("x")]);
     let bench = Bench::new(&(server.settings("openai") + "[limits]\ntokens = 5000"));
-    let reserved = EventKind::Reserved { call: "dead-1".into(), key: key(1, 1), tokens: 9000, dollars: 0.0 };
+    let reserved = EventKind::Reserved { call: "dead-1".into(), key: key(1, 1), step: 0, tokens: 9000, dollars: 0.0 };
     EventLog::new(&bench.folder, "dead").append(reserved).unwrap();
     assert!(matches!(call(&bench.engine("a"), 1, 1).await, Err(Refused::Pause(why)) if why.contains("9000 used")));
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use tempfile::TempDir;
 
 use crate::config::Plan;
+use crate::engine::calls::Conversation;
 use crate::engine::calls::{Caller, Refused};
 use crate::record::{BugId, EventKind, Message, Reply, RoundKey};
 use crate::store::{EventLog, EventReader, Folder, paths};
@@ -53,5 +54,5 @@ pub fn key(sample: u32, round: u32) -> RoundKey {
 /// The messages are `1`, `2`, `3` and so on.
 pub async fn call(caller: &Caller, sample: u32, round: u32) -> Result<Reply, Refused> {
     let message = |n: u32| if n % 2 == 1 { Message::user(n.to_string()) } else { Message::assistant(n.to_string()) };
-    caller.call(&key(sample, round), (1..round * 2).map(message).collect(), &mut |_| {}).await
+    caller.call(&key(sample, round), Conversation::new((1..round * 2).map(message).collect()), &mut |_| {}).await
 }

@@ -4,6 +4,7 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use super::support::{Bench, call, key};
+use crate::engine::calls::Conversation;
 use crate::engine::calls::{Refused, as_earlier_answer};
 use crate::llm::Progress;
 use crate::llm::loopback::{HTTP_PROVIDERS, ModelServer, Response};
@@ -19,7 +20,7 @@ async fn each_provider_gets_through_faults_and_pays_the_worst_case_for_a_lost_tr
         let bench = Bench::new(&(server.settings(provider) + "max_output_tokens = 100"));
         let mut waits = 0;
         let mut count = |progress| waits += u32::from(matches!(progress, Progress::Backoff { .. }));
-        let messages = vec![Message::user("four")];
+        let messages = Conversation::new(vec![Message::user("four")]);
         let reply = bench.engine("a").call(&key(1, 1), messages, &mut count).await.unwrap();
         assert_eq!((reply.text.as_str(), reply.call.as_ref().unwrap().failed_tries, waits), ("whole", 3, 3));
         assert_eq!(bench.folder.read_json(&paths::reply(&key(1, 1))).unwrap(), Some(reply));
@@ -78,7 +79,7 @@ async fn sent_back(items: &[Value]) -> Vec<Value> {
 
     let saved: Reply = bench.folder.read_json(&paths::reply(&key(1, 1))).unwrap().unwrap();
     let messages = vec![Message::user("prompt"), as_earlier_answer(&saved), Message::user("feedback")];
-    caller.call(&key(1, 2), messages, &mut |_| {}).await.unwrap();
+    caller.call(&key(1, 2), Conversation::new(messages), &mut |_| {}).await.unwrap();
     let input = server.requests()[1].body["input"].as_array().unwrap().clone();
     input[1..input.len() - 1].to_vec()
 }

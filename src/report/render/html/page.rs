@@ -69,6 +69,6 @@ fn figure(report: &Report, table: &str) -> Option<Figure> {
         "shares" => plot::shares(&report.comparison),
         "overlap" => plot::overlap(&report.overlap, &report.comparison),
         "losses" => plot::losses(&report.losses, &report.comparison),
-        unit => report.curves.iter().find(|curves| curves.unit.name() == unit).and_then(plot::budget),
+        unit => report.curves.iter().find(|curves| curves.unit.key() == unit).and_then(plot::budget),
     }
 }

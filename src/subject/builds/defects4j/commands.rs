@@ -1,6 +1,7 @@
 //! `defects4j compile` and `defects4j test`, whose exit codes say too little.
 
 use std::path::Path;
+use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -8,7 +9,7 @@ use anyhow::{Result, bail};
 use super::results::{ResultFiles, SkipCounter};
 use super::{ant_log, survey};
 use crate::jvm::{End, TestRun, Toolchain};
-use crate::process;
+use crate::process::{self, Line};
 use crate::record::TestId;
 use crate::subject::build::{Build, Built, NotBuilt, Project, Selection};
 use crate::subject::defects4j::{Defects4j, property};
@@ -50,7 +51,12 @@ impl Build for Defects4jBuild {
         let files = ResultFiles::in_tree(tree);
         let mut skips = SkipCounter::default();
         let on_tick = &mut || progress(files.count_started());
-        let finished = process::run_watching(command, limit, on_tick, &mut |line| skips.read(line))?;
+        let on_line = &mut |line: &Line| {
+            if let Line::Stderr(text) = line {
+                skips.read(text);
+            }
+        };
+        let finished = process::run_watching(command, Stdio::null(), limit, on_tick, on_line)?;
         let log = finished.stderr;
         let end = match finished.code {
             None => End::TimedOut,

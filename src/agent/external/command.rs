@@ -1,0 +1,240 @@
+//! An arm's agent, resolved on this machine: its program, its environment, and what it may see.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+
+use super::network::{Address, Gateway};
+use super::test_requests;
+use crate::config::{ArmSettings, UsageError};
+use crate::process::{self, Sandbox};
+use crate::record::Network;
+use crate::store::paths;
+use crate::subject::Subject;
+
+/// Where a sandboxed agent finds things.
+const TREE: &str = "/project";
+const HOME: &str = "/home/agent";
+const TESTS: &str = "/patchdeck/tests";
+const OWN_FILES: &str = "/patchdeck/files";
+
+/// In its home.
+pub const USAGE_FILE: &str = "usage.json";
+
+/// A system's libraries may be later versions of the very project.
+const LIBRARIES: [&str; 5] =
+    ["/usr/share/java", "/usr/local/share/java", "/usr/share/maven-repo", "/usr/share/maven", "/usr/src"];
+/// Shorter values are no keys, and may well stand in ordinary text.
+const SHORTEST_SECRET: usize = 12;
+
+pub struct Agent {
+    words: Vec<OsString>,
+    variables: BTreeMap<String, OsString>,
+    /// The values that were passed on from our own environment.
+    secrets: Vec<String>,
+    sandbox: Option<Sandbox>,
+    /// Each file that the command names and the sandbox would hide, by its path inside.
+    own_files: BTreeMap<PathBuf, PathBuf>,
+    pub network: Network,
+    model: Option<Address>,
+}
+
+/// The folders of one session, on this machine.
+pub struct Folders {
+    pub tree: PathBuf,
+    pub home: PathBuf,
+    pub tests: PathBuf,
+}
+
+impl Agent {
+    /// Fails where its program, a variable or a folder is missing. `dir` is the experiment folder.
+    pub fn resolve(arm: &ArmSettings, dir: &Path, subject: &Subject) -> Result<Self> {
+        let sandbox = arm.is_sandboxed().then(|| sandbox_for(arm, dir, subject)).transpose()?;
+        let network = arm.agent_network.unwrap_or_default();
+        let model = arm.model.as_ref().filter(|_| network == Network::Model);
+        let mut agent = Self {
+            words: Vec::new(),
+            variables: base_variables(subject, sandbox.as_ref())?,
+            secrets: Vec::new(),
+            sandbox,
+            own_files: BTreeMap::new(),
+            network,
+            model: model.map(|model| Address::of(model.server())).transpose()?,
+        };
+        arm.agent_env.iter().flatten().try_for_each(|entry| agent.add_variable(entry))?;
+        agent.add_words(arm.agent.as_deref().unwrap_or_default(), dir, subject)?;
+        Ok(agent)
+    }
+
+    pub fn is_sandboxed(&self) -> bool {
+        self.sandbox.is_some()
+    }
+
+    /// Takes the keys that it was given out of what it printed.
+    pub fn hide_secrets(&self, text: &str) -> String {
+        self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[key]"))
+    }
+
+    /// The gateway must stay open while the command runs.
+    pub(super) fn command(&self, folders: &Folders) -> Result<(Command, Option<Gateway>)> {
+        let gateway = self.model.as_ref().map(Gateway::open).transpose()?;
+        let mut words = gateway.as_ref().map(Gateway::relay_command).transpose()?.unwrap_or_default();
+        words.extend(self.sandbox.iter().flat_map(|sandbox| self.confinement(sandbox, folders, gateway.as_ref())));
+        words.extend(self.words.iter().cloned());
+
+        let inside = |path: &str, outside: &Path| if self.is_sandboxed() { path.into() } else { outside.to_owned() };
+        let home: PathBuf = inside(HOME, &folders.home);
+        let program = if self.is_sandboxed() { bubblewrap()? } else { words[0].clone() };
+        let mut command = Command::new(program);
+        command.args(&words[1..]).current_dir(&folders.tree).env_clear();
+        command.env("HOME", &home).env("PATCHDECK_USAGE", home.join(USAGE_FILE));
+        command.env("PATCHDECK_TEST", inside(TESTS, &folders.tests).join(test_requests::COMMAND));
+        command.envs(&self.variables);
+        Ok((command, gateway))
+    }
+
+    fn confinement(&self, sandbox: &Sandbox, folders: &Folders, gateway: Option<&Gateway>) -> Vec<OsString> {
+        let mut words = vec![bubblewrap().unwrap_or_default()];
+        words.extend(sandbox.arguments());
+        // Some agents refuse to run as root.
+        let user = Some(rustix::process::getuid().as_raw()).filter(|id| *id != 0).unwrap_or(1000).to_string();
+        words.extend(
+            ["--unshare-user", "--uid", &user, "--gid", &user, "--new-session", "--die-with-parent"].map(Into::into),
+        );
+        words.extend((self.network != Network::None).then(|| "--share-net".into()));
+
+        let mut mount = |option: &str, from: &Path, to: &Path| words.extend([option.into(), from.into(), to.into()]);
+        mount("--bind", &folders.tree, TREE.as_ref());
+        mount("--bind", &folders.home, HOME.as_ref());
+        mount("--ro-bind", &folders.tests, TESTS.as_ref());
+        self.own_files.iter().for_each(|(inside, file)| mount("--ro-bind", file, inside));
+        if let Some(gateway) = gateway {
+            mount("--ro-bind", &gateway.hosts(), "/etc/hosts".as_ref());
+        }
+        words.extend(["--chdir", TREE, "--"].map(Into::into));
+        words
+    }
+
+    fn add_variable(&mut self, entry: &str) -> Result<()> {
+        if let Some((name, value)) = entry.split_once('=') {
+            self.variables.insert(name.to_owned(), value.into());
+            return Ok(());
+        }
+        let missing =
+            || UsageError(format!("`agent_env` names {entry}, which is not set. Export it, or remove it there"));
+        let value = env::var(entry).ok().with_context(missing)?;
+        let is_place = value.starts_with('/') || value.starts_with("http");
+        self.secrets.extend(Some(value.clone()).filter(|value| value.len() >= SHORTEST_SECRET && !is_place));
+        self.variables.insert(entry.to_owned(), value.into());
+        Ok(())
+    }
+
+    /// The program, the script that an interpreter is given, and paths that start with `./` are files to show.
+    fn add_words(&mut self, words: &[String], dir: &Path, subject: &Subject) -> Result<()> {
+        let (name, arguments) = words.split_first().context("the agent has no command")?;
+        let program = self.find_program(name, dir)?;
+        let is_installed = self.sandbox.as_ref().is_none_or(|sandbox| sandbox.shows(&program));
+        self.add_file(&program)?;
+
+        for (at, word) in arguments.iter().enumerate() {
+            let is_relative = word.starts_with("./") || word.starts_with("../");
+            let is_script = at == 0 && is_installed && word.starts_with('/');
+            let path = dir.join(word);
+            if (is_relative || is_script) && path.is_file() && !tells_of_fixes(&path, dir, subject) {
+                self.add_file(&path)?;
+            } else {
+                self.words.push(word.into());
+            }
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, file: &Path) -> Result<()> {
+        if self.sandbox.as_ref().is_none_or(|sandbox| sandbox.shows(file)) {
+            self.words.push(file.into());
+            return Ok(());
+        }
+        let inside = Path::new(OWN_FILES).join(self.words.len().to_string()).join(file.file_name().unwrap_or_default());
+        self.own_files.insert(inside.clone(), file.canonicalize()?);
+        self.words.push(inside.into());
+        Ok(())
+    }
+
+    fn find_program(&self, name: &str, dir: &Path) -> Result<PathBuf> {
+        let found =
+            if name.contains('/') { vec![from_experiment(name.as_ref(), dir)] } else { process::programs_named(name) };
+        let Some(first) = found.first().filter(|path| path.is_file()) else {
+            bail!(UsageError(format!(
+                "`agent` starts with `{name}`, which is not found. Give each word its own string, \
+                 and start a path in the experiment folder with ./"
+            )));
+        };
+        match &self.sandbox {
+            Some(sandbox) if !name.contains('/') => {
+                found.iter().find(|path| sandbox.shows(path)).cloned().ok_or_else(|| {
+                    let real = first.canonicalize().unwrap_or_else(|_| first.clone());
+                    let advice = "Add the folders of its installation, and of its interpreter, to `agent_paths`";
+                    UsageError(format!("the sandbox hides `{name}`, which is {}. {advice}", real.display())).into()
+                })
+            }
+            _ => Ok(first.clone()),
+        }
+    }
+}
+
+fn bubblewrap() -> Result<OsString> {
+    Ok(process::find_program(Sandbox::PROGRAM).context("bubblewrap is gone")?.into())
+}
+
+fn sandbox_for(arm: &ArmSettings, dir: &Path, subject: &Subject) -> Result<Sandbox> {
+    let mut sandbox = Sandbox::of_system();
+    LIBRARIES.iter().for_each(|path| sandbox.hide(path.as_ref()));
+    sandbox.show(&subject.tools.jdk.home);
+    for given in arm.agent_paths.iter().flatten() {
+        let path = from_experiment(given, dir);
+        if !path.exists() {
+            bail!(UsageError(format!("`agent_paths` names {}, which does not exist", given.display())));
+        }
+        if tells_of_fixes(&path, dir, subject) {
+            bail!(UsageError(format!(
+                "`agent_paths` names {}, which may hold a fix. Remove it there",
+                given.display()
+            )));
+        }
+        sandbox.show(&path);
+    }
+    subject.secrets().for_each(|path| sandbox.hide(path));
+    Ok(sandbox)
+}
+
+/// The experiment folder and the home are hidden as a whole, but an agent may well be kept in one of them.
+fn tells_of_fixes(path: &Path, dir: &Path, subject: &Subject) -> bool {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let home = env::home_dir().map(|home| real(&home));
+    let secrets =
+        subject.secrets().map(real).filter(|secret| !real(dir).starts_with(secret) && Some(secret) != home.as_ref());
+    secrets.chain(paths::OUTPUT.map(|name| real(dir).join(name))).any(|secret| real(path).starts_with(secret))
+}
+
+/// A leading `~` is the user's home.
+fn from_experiment(path: &Path, dir: &Path) -> PathBuf {
+    let in_home = path.strip_prefix("~").ok().zip(env::home_dir());
+    in_home.map_or_else(|| dir.join(path), |(rest, home)| home.join(rest)).components().collect()
+}
+
+fn base_variables(subject: &Subject, sandbox: Option<&Sandbox>) -> Result<BTreeMap<String, OsString>> {
+    let tools = &subject.tools;
+    let search = tools.search_path();
+    let visible = env::split_paths(&search).filter(|dir| sandbox.is_none_or(|sandbox| sandbox.shows(dir)));
+    let variables = [
+        ("PATH", env::join_paths(visible)?),
+        ("JAVA_HOME", tools.jdk.home.clone().into()),
+        ("LANG", tools.locale.into()),
+        ("USER", "agent".into()),
+    ];
+    Ok(variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
+}
