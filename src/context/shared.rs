@@ -196,6 +196,45 @@ mod tests {
         (shared.whole.contains(&key), shared.in_part.contains(&key))
     }
 
+    const PROJECT: [(&str, &str); 5] = [
+        ("main/Node.java", "abstract class Node {\n    abstract boolean test(int kind);\n}\n"),
+        ("main/Kinds.java", "class Kinds {\n    static final int TEXT = 3;\n    static final int OTHER = 4;\n}\n"),
+        ("main/Leaf.java", "class Leaf extends Node {\n    boolean test(int kind) { return kind >= 0; }\n}\n"),
+        (
+            "main/Dom.java",
+            "import java.util.List;\n\nclass Dom extends Node {\n    boolean test(int kind) {\n        // Any kind will do.\n        \
+             return kind == 1; // see DOM-7\n    }\n    @Deprecated\n    public static List<String> names(final int most) { return null; }\n}\n",
+        ),
+        ("test/DomTest.java", "class DomTest {\n    void text() { new Dom().test(Kinds.TEXT); }\n}\n"),
+    ];
+
+    /// The context of a project in which `Dom.test` is the one candidate.
+    fn text_of(edition: Edition, has_comments: bool) -> String {
+        let dir = tempfile::tempdir().unwrap();
+        PROJECT.iter().for_each(|(path, text)| crate::store::replace(&dir.path().join(path), text.as_bytes()).unwrap());
+        let sources = &Sources::new(dir.path(), &["main".into()], &["test".into()], has_comments);
+        let located = sources.at("main/Dom.java").unwrap().method_at(4).unwrap();
+        let candidates = &[Candidate { located, score: 0.0, reasons: Vec::new(), lines: BTreeSet::from([6]) }];
+        let triggers = &[Trigger::new(&crate::record::TestId::new("DomTest::text"), &[], sources)];
+        choose(&Material { triggers, candidates, sources, source_level: None, edition }, None, 8000).text
+    }
+
+    #[test]
+    fn only_the_second_edition_shows_what_surrounds_the_best_method() {
+        let first = text_of(Edition::First, true);
+        let second = text_of(Edition::Second, true);
+        let members = "Not shown of Dom.java:\nstatic List<String> names(int most)";
+        for part in ["import java.util.List;", "int TEXT = 3;", "return kind >= 0;", members] {
+            assert!(second.contains(part) && !first.contains(part), "{part}\n{second}");
+        }
+        assert!(!second.contains("OTHER"));
+    }
+
+    #[test]
+    fn comments_can_be_left_out() {
+        assert!(text_of(Edition::Second, false).contains("(int kind) {\n        return kind == 1;\n    }\n"));
+    }
+
     #[test]
     fn only_the_best_method_may_crowd_the_others_out() {
         assert_eq!(fate(0, 2000), (true, false));

@@ -120,3 +120,17 @@ fn qualifies_this(name: Node, ancestors: &[Node]) -> bool {
             && parent.child(2).is_some_and(|member| matches!(member.kind(), "this" | "super" | "new"))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_local_is_out_of_scope_after_its_block() {
+        let scopes = Scopes::of("class A {\nint f(int n) {\nfor (int i = 0; i < n; i++) {\nn--;\n}\nreturn n;\n}\n}");
+        assert_eq!(
+            [("i", 4), ("i", 6), ("n", 6), ("this.i", 6)].map(|(name, line)| scopes.is_out_of_scope(name, line)),
+            [false, true, false, false]
+        );
+    }
+}

@@ -253,3 +253,33 @@ fn a_new_class_may_not_stand_in_for_a_test_or_for_junit() {
     }
     assert_eq!(resolve::fresh(&tree, "b/p/B.java").unwrap(), "src/p/B.java");
 }
+
+/// What a hunk for a method with comments comes to.
+fn with_options(hunk: &str, options: Options) -> Result<String, String> {
+    let dir = tempfile::tempdir().unwrap();
+    let source =
+        "class A {\n    int f(int n) {\n        // Twice.\n        n *= 2; // see A-1\n        return n;\n    }\n}\n";
+    std::fs::write(dir.path().join("A.java"), source).unwrap();
+    let tree = Tree::open(dir.path(), &[String::new()], "UTF-8").unwrap();
+    let reply = format!("--- a/A.java\n+++ b/A.java\n@@\n{hunk}");
+    let patch = apply(&tree, reply.as_bytes(), options).unwrap().result.map_err(|refusal| refusal.message)?;
+    Ok(String::from_utf8(patch.changes[0].after.clone().unwrap()).unwrap())
+}
+
+#[test]
+fn a_model_that_saw_no_comments_need_not_quote_them() {
+    let hunk = "     int f(int n) {\n-        n *= 2;\n+        n *= 3;\n         return n;\n";
+    let after = with_options(hunk, Options { hides_comments: true, ..Options::default() }).unwrap();
+    assert!(after.contains("// Twice.\n        n *= 3;\n        return n;"), "{after}");
+}
+
+#[test]
+fn a_hunk_that_fits_nowhere_is_answered_with_the_lines_that_it_meant() {
+    let hunk = "     int f(int m) {\n-        m = m * 2;\n+        m *= 3;\n         return m;\n";
+    let refusal = |quotes_file| with_options(hunk, Options { quotes_file, ..Options::default() }).unwrap_err();
+    assert!(
+        refusal(true)
+            .contains("From line 1 on, the file reads:\n```\nclass A {\n    int f(int n) {\n        // Twice.")
+    );
+    assert!(refusal(true).starts_with(&refusal(false)) && !refusal(false).contains("Twice"));
+}

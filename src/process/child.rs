@@ -1,6 +1,8 @@
 //! A child process in a group of its own, which ends when patchdeck does.
 
+use std::env;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
@@ -52,4 +54,9 @@ impl Drop for Child {
         let _ = self.inner.wait();
         let _ = self.guard.wait();
     }
+}
+
+/// The first file of this name on PATH.
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?).map(|dir| dir.join(name)).find(|path| path.is_file())
 }

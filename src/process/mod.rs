@@ -8,8 +8,8 @@ mod sandbox;
 mod stop;
 
 pub use capture::{Capture, read_lines};
-pub use child::{Child, hide_environment, spawn};
+pub use child::{Child, find_program, hide_environment, spawn};
 pub use deadline::{Deadline, TICK};
 pub use run::{Finished, Line, output, run, run_watching};
-pub use sandbox::{Sandbox, find_program, programs_named};
+pub use sandbox::Sandbox;
 pub use stop::{Cancellation, Stopped, check_stop, is_stopping, stop, stop_on_signals};

@@ -1,7 +1,6 @@
 //! What a program under bubblewrap sees of this machine. All that is not shown is out of sight.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::child::find_program;
 use super::run::output;
 
 /// `resolv.conf` is often a link into `/run`.
@@ -97,16 +97,6 @@ impl Sandbox {
 
 fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-/// Each file of this name on PATH, in order.
-pub fn programs_named(name: &str) -> Vec<PathBuf> {
-    let search = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&search).map(|dir| dir.join(name)).filter(|path| path.is_file()).collect()
-}
-
-pub fn find_program(name: &str) -> Option<PathBuf> {
-    programs_named(name).into_iter().next()
 }
 
 #[cfg(test)]

@@ -118,7 +118,7 @@ pub fn property(tree: &Path, name: &str) -> Result<String> {
 }
 
 fn home_on_path() -> Option<PathBuf> {
-    let program = env::split_paths(&env::var_os("PATH")?).find_map(|dir| dir.join("defects4j").canonicalize().ok())?;
+    let program = process::find_program("defects4j")?.canonicalize().ok()?;
     program.ancestors().nth(3).map(Path::to_owned)
 }
 

@@ -34,6 +34,8 @@ const SHORTEST_SECRET: usize = 12;
 pub struct Agent {
     words: Vec<OsString>,
     variables: BTreeMap<String, OsString>,
+    /// Where its program is looked for, hidden folders included.
+    search: Vec<PathBuf>,
     /// The values that were passed on from our own environment.
     secrets: Vec<String>,
     sandbox: Option<Sandbox>,
@@ -56,9 +58,11 @@ impl Agent {
         let sandbox = arm.is_sandboxed().then(|| sandbox_for(arm, dir, subject)).transpose()?;
         let network = arm.agent_network.unwrap_or_default();
         let model = arm.model.as_ref().filter(|_| network == Network::Model);
+        let search = search_dirs(arm, dir, subject);
         let mut agent = Self {
             words: Vec::new(),
-            variables: base_variables(subject, sandbox.as_ref())?,
+            variables: base_variables(subject, &search, sandbox.as_ref())?,
+            search,
             secrets: Vec::new(),
             sandbox,
             own_files: BTreeMap::new(),
@@ -165,8 +169,10 @@ impl Agent {
     }
 
     fn find_program(&self, name: &str, dir: &Path) -> Result<PathBuf> {
-        let found =
-            if name.contains('/') { vec![from_experiment(name.as_ref(), dir)] } else { process::programs_named(name) };
+        let found: Vec<PathBuf> = match name.contains('/') {
+            true => vec![from_experiment(name.as_ref(), dir)],
+            false => self.search.iter().map(|bin| bin.join(name)).filter(|path| path.is_file()).collect(),
+        };
         let Some(first) = found.first().filter(|path| path.is_file()) else {
             bail!(UsageError(format!(
                 "`agent` starts with `{name}`, which is not found. Give each word its own string, \
@@ -226,14 +232,22 @@ fn from_experiment(path: &Path, dir: &Path) -> PathBuf {
     in_home.map_or_else(|| dir.join(path), |(rest, home)| home.join(rest)).components().collect()
 }
 
-fn base_variables(subject: &Subject, sandbox: Option<&Sandbox>) -> Result<BTreeMap<String, OsString>> {
-    let tools = &subject.tools;
-    let search = tools.search_path();
-    let visible = env::split_paths(&search).filter(|dir| sandbox.is_none_or(|sandbox| sandbox.shows(dir)));
+/// Its PATH: the `bin` folders of `agent_paths`, and then the JDK's and the user's.
+fn search_dirs(arm: &ArmSettings, dir: &Path, subject: &Subject) -> Vec<PathBuf> {
+    let installed = arm.agent_paths.iter().flatten().map(|path| from_experiment(path, dir).join("bin"));
+    installed.filter(|bin| bin.is_dir()).chain(env::split_paths(&subject.tools.search_path())).collect()
+}
+
+fn base_variables(
+    subject: &Subject,
+    search: &[PathBuf],
+    sandbox: Option<&Sandbox>,
+) -> Result<BTreeMap<String, OsString>> {
+    let visible = search.iter().filter(|dir| sandbox.is_none_or(|sandbox| sandbox.shows(dir)));
     let variables = [
         ("PATH", env::join_paths(visible)?),
-        ("JAVA_HOME", tools.jdk.home.clone().into()),
-        ("LANG", tools.locale.into()),
+        ("JAVA_HOME", subject.tools.jdk.home.clone().into()),
+        ("LANG", subject.tools.locale.into()),
         ("USER", "agent".into()),
     ];
     Ok(variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
