@@ -1,7 +1,7 @@
 //! How often the first prompt holds the methods that the developer changed, and what the spectrum costs.
 //!
-//! `cargo bench --bench context -- WORK [--held-out] [--edition=N] [BUG...]` needs `defects4j` on PATH. It keeps checkouts, coverage and
-//! timings in the folder WORK, so that it goes on where it stopped. `docs/arms.md` has the figures.
+//! `cargo bench --bench context -- WORK [--held-out] [--edition=N] [BUG...]` needs `defects4j` on PATH. It keeps
+//! checkouts, coverage and timings in the folder WORK, so that it goes on where it stopped. `docs/arms.md` has the figures.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

@@ -8,4 +8,4 @@ mod tools;
 
 pub use external::{Agent, Ended, Session, SessionEvents, Verdict, relay};
 pub use test_names::find_tests;
-pub use tools::{Action, MOST_RESULT_BYTES, Sources, is_call_as_text, specs};
+pub use tools::{Action, MOST_RESULT_BYTES, ProjectFiles, is_call_as_text, specs};

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::doctor_model::{try_model, try_tools};
 use crate::agent::Agent;
-use crate::config::{self, Settings, Solver, SubjectKind};
+use crate::config::{self, Settings, SolverKind, SubjectKind};
 use crate::jvm::{Cache, Jars, Jdk, Toolchain};
 use crate::record::BugId;
 use crate::subject::Subject;
@@ -163,12 +163,12 @@ impl Doctor {
         let mut tried = Vec::new();
         for arm in &settings.arms {
             let solver = settings.solver_of(arm);
-            if solver == Solver::External {
+            if solver == SolverKind::External {
                 self.check("agent", find_agent(settings, arm, dir))?;
             } else if !tried.contains(&(settings.model_of(arm), solver)) {
                 tried.push((settings.model_of(arm), solver));
                 match settings.model_of(arm) {
-                    Some(model) if solver == Solver::Tools => self.check("tools", try_tools(model, dir))?,
+                    Some(model) if solver == SolverKind::Tools => self.check("tools", try_tools(model, dir))?,
                     Some(model) => self.check("model", try_model(model, dir))?,
                     None => self.say("note", "model", "`run` needs one: fill in [model] in experiment.toml")?,
                 }

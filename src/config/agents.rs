@@ -10,18 +10,18 @@ const DEFAULT_AGENT_TIMEOUT: f64 = 1800.0;
 
 /// What proposes an arm's patches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Solver {
+pub enum SolverKind {
     Chat,
     Tools,
     External,
 }
 
 impl ArmSettings {
-    pub fn solver(&self) -> Solver {
+    pub fn solver(&self) -> SolverKind {
         match (&self.agent, &self.tools) {
-            (Some(_), _) => Solver::External,
-            (None, Some(_)) => Solver::Tools,
-            (None, None) => Solver::Chat,
+            (Some(_), _) => SolverKind::External,
+            (None, Some(_)) => SolverKind::Tools,
+            (None, None) => SolverKind::Chat,
         }
     }
 
@@ -40,18 +40,18 @@ impl ArmSettings {
 }
 
 impl Settings {
-    pub fn solver_of(&self, arm: &str) -> Solver {
-        self.arm.get(arm).map_or(Solver::Chat, ArmSettings::solver)
+    pub fn solver_of(&self, arm: &str) -> SolverKind {
+        self.arm.get(arm).map_or(SolverKind::Chat, ArmSettings::solver)
     }
 
     /// The model that patchdeck itself calls for an arm.
     pub fn called_model(&self, arm: &str) -> Option<&ModelSettings> {
-        self.model_of(arm).filter(|_| self.solver_of(arm) != Solver::External)
+        self.model_of(arm).filter(|_| self.solver_of(arm) != SolverKind::External)
     }
 
     /// An arm with neither a model nor an agent has no trials.
     pub fn has_trials(&self, arm: &str) -> bool {
-        self.model_of(arm).is_some() || self.solver_of(arm) == Solver::External
+        self.model_of(arm).is_some() || self.solver_of(arm) == SolverKind::External
     }
 
     /// Code that a sandboxed agent wrote must not get out through its tests.

@@ -2,7 +2,7 @@
 //!
 //! Loading writes those arms out in full, so the rest of the program takes them for the user's own.
 
-use super::agents::Solver;
+use super::agents::SolverKind;
 use super::settings::{ArmSettings, Settings};
 use crate::guidance::Guidance;
 
@@ -58,7 +58,7 @@ impl Settings {
         let can_run = |arm: &&String| !is_base(arm) || self.has_trials(arm);
         let mut names: Vec<String> = self.arms.iter().filter(can_run).cloned().collect();
         for model in self.models.keys() {
-            let bases = self.arms.iter().filter(is_base).filter(|arm| self.solver_of(arm) != Solver::External);
+            let bases = self.arms.iter().filter(is_base).filter(|arm| self.solver_of(arm) != SolverKind::External);
             let on_model = bases.map(|base| format!("{base}+{model}"));
             names.extend(on_model.filter(|name| !self.arms.contains(name)));
         }

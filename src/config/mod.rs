@@ -21,7 +21,7 @@ mod text_file;
 mod validation;
 mod warnings;
 
-pub use agents::Solver;
+pub use agents::SolverKind;
 pub use arms::{BUILT_IN_ARMS, built_in_guidance};
 pub use bugs::{find_bug, select_bugs};
 pub use edition::Edition;

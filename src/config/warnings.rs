@@ -1,6 +1,6 @@
 //! Settings that are valid, but seldom what the user meant.
 
-use super::agents::Solver;
+use super::agents::SolverKind;
 use super::arms::BUILT_IN_ARMS;
 use super::model::Provider;
 use super::settings::{Settings, Tool};
@@ -18,10 +18,10 @@ impl Settings {
         let runs_tests = own.tools.iter().flatten().any(|tool| *tool == Tool::RunTest);
         let is_confined = self.confines_builds() || !self.validation.wrap.is_empty();
         match own.solver() {
-            Solver::External if !own.is_sandboxed() => Some(format!(
+            SolverKind::External if !own.is_sandboxed() => Some(format!(
                 "the agent `{arm}` runs without the sandbox, and can read the developer's fix. Its receipts will say so"
             )),
-            Solver::Tools if runs_tests && !is_confined => Some(format!(
+            SolverKind::Tools if runs_tests && !is_confined => Some(format!(
                 "code that the arm `{arm}` tests can read your files, the developer's fix among them. \
                  Set `sandbox = true` in [validation]"
             )),
@@ -44,7 +44,7 @@ impl Settings {
         let own = self.arm.get(arm)?;
         let is_users = !BUILT_IN_ARMS.contains(&self.base_arm(arm)) && self.model_name(arm).is_none();
         let has_only_model =
-            own.model.is_some() && own.guidance.is_none() && own.template.is_none() && own.solver() == Solver::Chat;
+            own.model.is_some() && own.guidance.is_none() && own.template.is_none() && own.solver() == SolverKind::Chat;
         (is_users && has_only_model).then(|| {
             format!(
                 "the arm `{arm}` has a model but no `guidance` or `template`, so it is `vanilla` on that model. \

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use crate::config::{self, Catalog, Plan};
 use crate::prompt;
-use crate::record::{BugId, FORMAT};
+use crate::record::{BugId, FORMAT, RoundKey};
 use crate::store::{Folder, paths};
 use crate::subject::Subject;
 
@@ -74,15 +74,16 @@ impl Experiment {
         let mut arms = BTreeSet::new();
         for bug in self.folder.list(paths::PROMPTS)? {
             for key in self.folder.prompted_rounds(&BugId::new(bug))? {
-                let is_answered = || {
-                    let has_steps = || self.folder.trajectory(&key).is_ok_and(|steps| steps.replies().next().is_some());
-                    self.folder.path(&paths::reply(&key)).exists() || has_steps()
-                };
-                if !arms.contains(&key.arm) && is_answered() {
+                if !arms.contains(&key.arm) && self.is_answered(&key) {
                     arms.insert(key.arm);
                 }
             }
         }
         Ok(arms.into_iter().filter(|arm| plan.templates.contains_key(arm)).collect())
+    }
+
+    fn is_answered(&self, key: &RoundKey) -> bool {
+        let has_steps = || self.folder.trajectory(key).is_ok_and(|steps| steps.replies().next().is_some());
+        self.folder.path(&paths::reply(key)).exists() || has_steps()
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context as _, Result, anyhow};
 
-use crate::config::{Plan, PromptSettings, Solver};
+use crate::config::{Plan, PromptSettings, SolverKind};
 use crate::context::{Context, FixPlace, Shared};
 use crate::guidance::{Evidence, Guidance, History, Passage};
 use crate::prompt::{self, Disclosure, Ingredients, Prompt};
@@ -24,7 +24,7 @@ pub struct Prompter {
 }
 
 struct Arm {
-    solver: Solver,
+    solver: SolverKind,
     first: Prompt,
     guidance: Vec<Guidance>,
     /// The methods that the first prompt shows whole.

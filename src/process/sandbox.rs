@@ -34,6 +34,11 @@ pub struct Sandbox(BTreeMap<PathBuf, Rule>);
 impl Sandbox {
     pub const PROGRAM: &str = "bwrap";
 
+    /// By our own PATH, which need not be that of the program inside.
+    pub fn program() -> PathBuf {
+        find_program(Self::PROGRAM).unwrap_or_else(|| Self::PROGRAM.into())
+    }
+
     /// It shows the system's programs and their settings.
     pub fn of_system() -> Self {
         let mut sandbox = Self(BTreeMap::new());

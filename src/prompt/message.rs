@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::template;
-use crate::config::{PatchFormat, PromptSettings, Solver};
+use crate::config::{PatchFormat, PromptSettings, SolverKind};
 use crate::guidance::{Evidence, Guidance, Passage};
 use crate::record::{BugId, PromptSection, TestId};
 
@@ -121,7 +121,7 @@ fn first_sections(from: &Ingredients) -> Vec<Section> {
 
 /// The message that answers a failed round. It holds `failure_summary` to the byte.
 pub fn follow_up(
-    solver: Solver,
+    solver: SolverKind,
     format: PatchFormat,
     failure_summary: &str,
     guidance: &[(Guidance, String)],
@@ -136,15 +136,15 @@ pub fn follow_up(
     with_instructions(text, ledger, "patchdeck")
 }
 
-fn request_for_patch(solver: Solver, format: PatchFormat) -> String {
+fn request_for_patch(solver: SolverKind, format: PatchFormat) -> String {
     let wanted = match format {
         PatchFormat::Diff => "a unified diff",
         PatchFormat::Method => "whole methods, each in a ```java fence after its file's path",
     };
     let request = match solver {
-        Solver::Chat => format!("return {wanted}, then a short rationale"),
-        Solver::Tools => format!("submit {wanted}"),
-        Solver::External => {
+        SolverKind::Chat => format!("return {wanted}, then a short rationale"),
+        SolverKind::Tools => format!("submit {wanted}"),
+        SolverKind::External => {
             return "Try again. Your last changes have been undone, so make every change that is needed.\n".to_owned();
         }
     };
@@ -241,7 +241,7 @@ mod tests {
 
     #[test]
     fn a_follow_up_holds_the_summary_to_the_byte() {
-        let prompt = follow_up(Solver::Chat, PatchFormat::Diff, " odd\r\n", &[(Guidance::Advice, String::new())]);
+        let prompt = follow_up(SolverKind::Chat, PatchFormat::Diff, " odd\r\n", &[(Guidance::Advice, String::new())]);
         assert!(prompt.text.starts_with(" odd\r\n\n\nTry again"));
         assert_eq!(names(&prompt), ["instructions", "failure_summary"]);
     }

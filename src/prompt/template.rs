@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
-use crate::config::{self, Settings, Solver, UsageError};
+use crate::config::{self, Settings, SolverKind, UsageError};
 use crate::guidance::Guidance;
 use crate::text;
 
@@ -42,11 +42,11 @@ pub fn templates(settings: &Settings, dir: &Path) -> Result<BTreeMap<String, Str
     Ok(templates)
 }
 
-fn built_in(solver: Solver) -> String {
+fn built_in(solver: SolverKind) -> String {
     match solver {
-        Solver::Chat => [BUG, include_str!("templates/chat.jinja")].concat(),
-        Solver::Tools => [BUG, START, include_str!("templates/tools.jinja")].concat(),
-        Solver::External => [BUG, START, include_str!("templates/external.jinja")].concat(),
+        SolverKind::Chat => [BUG, include_str!("templates/chat.jinja")].concat(),
+        SolverKind::Tools => [BUG, START, include_str!("templates/tools.jinja")].concat(),
+        SolverKind::External => [BUG, START, include_str!("templates/external.jinja")].concat(),
     }
 }
 
@@ -136,7 +136,7 @@ mod tests {
 
     #[test]
     fn the_default_template_passes_the_checks_of_a_users() {
-        for solver in [Solver::Chat, Solver::Tools, Solver::External] {
+        for solver in [SolverKind::Chat, SolverKind::Tools, SolverKind::External] {
             assert_eq!(load("prompt.template = 't.jinja'", built_in(solver)).unwrap().len(), 3);
         }
     }

@@ -28,7 +28,7 @@ use crate::store::{self, Lock};
 use crate::{process, text};
 
 /// Raise it whenever a checkout's folders, or the results beside them, come to hold something else.
-const CACHE_VERSION: u32 = 3;
+const CACHE_VERSION: u32 = 4;
 
 const PRISTINE: &str = "pristine";
 const BUILT: &str = "built";
@@ -245,7 +245,6 @@ struct SealedOracle {
     /// Each path, and what the fix leaves there, in Base64.
     fixed_files: Option<Vec<(String, Option<String>)>>,
     relevant: Vec<String>,
-    #[serde(default)]
     fix_comments: Vec<String>,
 }
 

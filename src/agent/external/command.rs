@@ -1,4 +1,4 @@
-//! An arm's agent, resolved on this machine: its program, its environment, and what it may see.
+//! An arm's agent, resolved on this machine: its command, as the sandbox runs it.
 
 use std::collections::BTreeMap;
 use std::env;
@@ -10,10 +10,10 @@ use anyhow::{Context, Result, bail};
 
 use super::network::{Address, Gateway};
 use super::test_requests;
+use super::view::{base_variables, from_experiment, sandbox_for, search_dirs, tells_of_fixes};
 use crate::config::{ArmSettings, UsageError};
-use crate::process::{self, Sandbox};
+use crate::process::Sandbox;
 use crate::record::Network;
-use crate::store::paths;
 use crate::subject::Subject;
 
 /// Where a sandboxed agent finds things.
@@ -25,9 +25,6 @@ const OWN_FILES: &str = "/patchdeck/files";
 /// In its home.
 pub const USAGE_FILE: &str = "usage.json";
 
-/// A system's libraries may be later versions of the very project.
-const LIBRARIES: [&str; 5] =
-    ["/usr/share/java", "/usr/local/share/java", "/usr/share/maven-repo", "/usr/share/maven", "/usr/src"];
 /// Shorter values are no keys, and may well stand in ordinary text.
 const SHORTEST_SECRET: usize = 12;
 
@@ -92,8 +89,7 @@ impl Agent {
 
         let inside = |path: &str, outside: &Path| if self.is_sandboxed() { path.into() } else { outside.to_owned() };
         let home: PathBuf = inside(HOME, &folders.home);
-        let program = if self.is_sandboxed() { bubblewrap()? } else { words[0].clone() };
-        let mut command = Command::new(program);
+        let mut command = Command::new(&words[0]);
         command.args(&words[1..]).current_dir(&folders.tree).env_clear();
         command.env("HOME", &home).env("PATCHDECK_USAGE", home.join(USAGE_FILE));
         command.env("PATCHDECK_TEST", inside(TESTS, &folders.tests).join(test_requests::COMMAND));
@@ -102,7 +98,7 @@ impl Agent {
     }
 
     fn confinement(&self, sandbox: &Sandbox, folders: &Folders, gateway: Option<&Gateway>) -> Vec<OsString> {
-        let mut words = vec![bubblewrap().unwrap_or_default()];
+        let mut words = vec![Sandbox::program().into()];
         words.extend(sandbox.arguments());
         // Some agents refuse to run as root.
         let user = Some(rustix::process::getuid().as_raw()).filter(|id| *id != 0).unwrap_or(1000).to_string();
@@ -190,65 +186,4 @@ impl Agent {
             _ => Ok(first.clone()),
         }
     }
-}
-
-fn bubblewrap() -> Result<OsString> {
-    Ok(process::find_program(Sandbox::PROGRAM).context("bubblewrap is gone")?.into())
-}
-
-fn sandbox_for(arm: &ArmSettings, dir: &Path, subject: &Subject) -> Result<Sandbox> {
-    let mut sandbox = Sandbox::of_system();
-    LIBRARIES.iter().for_each(|path| sandbox.hide(path.as_ref()));
-    sandbox.show(&subject.tools.jdk.home);
-    for given in arm.agent_paths.iter().flatten() {
-        let path = from_experiment(given, dir);
-        if !path.exists() {
-            bail!(UsageError(format!("`agent_paths` names {}, which does not exist", given.display())));
-        }
-        if tells_of_fixes(&path, dir, subject) {
-            bail!(UsageError(format!(
-                "`agent_paths` names {}, which may hold a fix. Remove it there",
-                given.display()
-            )));
-        }
-        sandbox.show(&path);
-    }
-    subject.secrets().for_each(|path| sandbox.hide(path));
-    Ok(sandbox)
-}
-
-/// The experiment folder and the home are hidden as a whole, but an agent may well be kept in one of them.
-fn tells_of_fixes(path: &Path, dir: &Path, subject: &Subject) -> bool {
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let home = env::home_dir().map(|home| real(&home));
-    let secrets =
-        subject.secrets().map(real).filter(|secret| !real(dir).starts_with(secret) && Some(secret) != home.as_ref());
-    secrets.chain(paths::OUTPUT.map(|name| real(dir).join(name))).any(|secret| real(path).starts_with(secret))
-}
-
-/// A leading `~` is the user's home.
-fn from_experiment(path: &Path, dir: &Path) -> PathBuf {
-    let in_home = path.strip_prefix("~").ok().zip(env::home_dir());
-    in_home.map_or_else(|| dir.join(path), |(rest, home)| home.join(rest)).components().collect()
-}
-
-/// Its PATH: the `bin` folders of `agent_paths`, and then the JDK's and the user's.
-fn search_dirs(arm: &ArmSettings, dir: &Path, subject: &Subject) -> Vec<PathBuf> {
-    let installed = arm.agent_paths.iter().flatten().map(|path| from_experiment(path, dir).join("bin"));
-    installed.filter(|bin| bin.is_dir()).chain(env::split_paths(&subject.tools.search_path())).collect()
-}
-
-fn base_variables(
-    subject: &Subject,
-    search: &[PathBuf],
-    sandbox: Option<&Sandbox>,
-) -> Result<BTreeMap<String, OsString>> {
-    let visible = search.iter().filter(|dir| sandbox.is_none_or(|sandbox| sandbox.shows(dir)));
-    let variables = [
-        ("PATH", env::join_paths(visible)?),
-        ("JAVA_HOME", subject.tools.jdk.home.clone().into()),
-        ("LANG", subject.tools.locale.into()),
-        ("USER", "agent".into()),
-    ];
-    Ok(variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
 }

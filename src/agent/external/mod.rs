@@ -7,6 +7,7 @@ mod session;
 mod test_requests;
 mod tree;
 mod usage;
+mod view;
 
 pub use command::Agent;
 pub use network::relay;

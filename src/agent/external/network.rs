@@ -77,8 +77,8 @@ impl Gateway {
     /// What goes before the sandbox's command. The relay is root of the new network, so that it may take port 443.
     pub fn relay_command(&self) -> Result<Vec<OsString>> {
         let options = "--unshare-user --uid 0 --gid 0 --cap-add ALL --unshare-net --dev-bind / / --die-with-parent --";
-        let mut words: Vec<OsString> =
-            [Sandbox::PROGRAM].into_iter().chain(options.split(' ')).map(Into::into).collect();
+        let mut words = vec![Sandbox::program().into()];
+        words.extend(options.split(' ').map(OsString::from));
         words.extend([
             env::current_exe()?.into(),
             "debug".into(),

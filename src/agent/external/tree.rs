@@ -16,6 +16,9 @@ use crate::subject::Checkout;
 /// Every file is of this age. In a checkout, the youngest are those that the fix changes.
 const AGE: Duration = Duration::from_secs(1_000_000_000);
 
+/// Changes to further files are dropped.
+const MOST_FILES: usize = 200;
+
 pub struct AgentTree<'a> {
     pub root: PathBuf,
     checkout: &'a Checkout,
@@ -50,7 +53,8 @@ impl<'a> AgentTree<'a> {
                 continue;
             }
             let is_source = after.as_ref().map_or(!is_there, |bytes| !bytes.contains(&0));
-            if is_source && self.checkout.tree.may_change(&path) && !path.contains(char::is_control) {
+            let has_room = changes.len() < MOST_FILES;
+            if is_source && has_room && self.checkout.tree.may_change(&path) && !path.contains(char::is_control) {
                 changes.push(FileChange { path, before, after });
             } else {
                 dropped.push(path);

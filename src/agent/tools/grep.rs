@@ -3,7 +3,7 @@
 use regex::RegexBuilder;
 use serde::Deserialize;
 
-use super::sources::{Sources, ToolResult, fitting};
+use super::project::{ProjectFiles, ToolResult, fitting};
 use crate::text::clip;
 
 const MOST_MATCHES: usize = 80;
@@ -16,7 +16,7 @@ pub struct Grep {
 }
 
 impl Grep {
-    pub fn run(&self, sources: &Sources) -> ToolResult {
+    pub fn run(&self, project: &ProjectFiles) -> ToolResult {
         let pattern = match RegexBuilder::new(&self.pattern).size_limit(1 << 22).build() {
             Ok(pattern) => pattern,
             Err(error) => {
@@ -26,7 +26,7 @@ impl Grep {
                 )));
             }
         };
-        let mut files = match self.files(sources) {
+        let mut files = match self.files(project) {
             Ok(files) => files,
             Err(why) => return Ok(Err(why)),
         };
@@ -36,7 +36,7 @@ impl Grep {
         let mut matches = Vec::new();
         let mut total = 0;
         for path in files {
-            let text = sources.text(path)?.unwrap_or_default();
+            let text = project.text(path)?.unwrap_or_default();
             for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| pattern.is_match(line)) {
                 total += 1;
                 matches.extend((total <= MOST_MATCHES).then(|| format!("{path}:{number}: {}", clip(line.trim(), 200))));
@@ -51,13 +51,13 @@ impl Grep {
         }))
     }
 
-    fn files<'a>(&self, sources: &'a Sources) -> Result<Vec<&'a str>, String> {
+    fn files<'a>(&self, project: &'a ProjectFiles) -> Result<Vec<&'a str>, String> {
         let path = self.path.as_deref().unwrap_or_default();
         let (folder, ending) =
             path.split_once('*').map_or((path, ""), |(folder, rest)| (folder, rest.trim_start_matches(['*', '/'])));
-        let mut files = sources.under(folder);
+        let mut files = project.under(folder);
         if files.is_empty() {
-            return Ok(vec![sources.file(path)?]);
+            return Ok(vec![project.file(path)?]);
         }
         files.retain(|file| file.ends_with(ending));
         Ok(files)

@@ -3,12 +3,12 @@
 mod action;
 mod grep;
 mod named;
+mod project;
 mod read;
-mod sources;
 mod specs;
 #[cfg(test)]
 mod tests;
 
 pub use action::{Action, is_call_as_text};
-pub use sources::{MOST_RESULT_BYTES, Sources};
+pub use project::{MOST_RESULT_BYTES, ProjectFiles};
 pub use specs::specs;

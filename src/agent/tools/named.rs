@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::sources::{Sources, ToolResult, fitting};
+use super::project::{ProjectFiles, ToolResult, fitting};
 use crate::java::{self, Outline, Type, simple_name};
 use crate::text::clip;
 
@@ -32,15 +32,15 @@ impl<'a> Name<'a> {
 }
 
 /// `within` is the only file to look in, if there is one.
-pub fn read(sources: &Sources, written: &str, within: Option<&str>, most_lines: usize) -> ToolResult {
+pub fn read(project: &ProjectFiles, written: &str, within: Option<&str>, most_lines: usize) -> ToolResult {
     let name = Name::parse(written);
     let all: Vec<&str> =
-        sources.files().filter(|path| path.ends_with(".java") && within.is_none_or(|it| it == *path)).collect();
+        project.files().filter(|path| path.ends_with(".java") && within.is_none_or(|it| it == *path)).collect();
     let likely: Vec<&str> = all.iter().copied().filter(|path| name.may_be_top_class_of(path)).collect();
 
     let mut lines = Vec::new();
     for path in if likely.is_empty() { all } else { likely } {
-        let text = sources.text(path)?.filter(|text| text.contains(name.last));
+        let text = project.text(path)?.filter(|text| text.contains(name.last));
         if let Some(text) = text.filter(|_| lines.len() <= most_lines) {
             lines.extend(declarations(path, &text, &name, most_lines));
         }

@@ -23,12 +23,12 @@ fn call_with(name: &str, arguments: &str, has_comments: bool) -> Result<String, 
     std::os::unix::fs::symlink(dir.path(), root.join("out")).unwrap();
     std::os::unix::fs::symlink(dir.path().join("secret.txt"), root.join("link.txt")).unwrap();
 
-    let sources = Sources::new(&root, Mirror::of(&root).unwrap().files(), has_comments);
+    let project = ProjectFiles::new(&root, Mirror::of(&root).unwrap().files(), has_comments);
     let arguments = arguments.replace("TOP", dir.path().to_str().unwrap());
     let call = ToolCall { name: name.into(), arguments, ..ToolCall::default() };
     match Action::of(&call, &specs(&[Tool::Read, Tool::Grep], PatchFormat::Diff))? {
-        Action::Read(read) => read.run(&sources).unwrap(),
-        Action::Grep(grep) => grep.run(&sources).unwrap(),
+        Action::Read(read) => read.run(&project).unwrap(),
+        Action::Grep(grep) => grep.run(&project).unwrap(),
         _ => unreachable!(),
     }
 }

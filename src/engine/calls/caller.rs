@@ -14,7 +14,7 @@ use super::conversation::Conversation;
 use super::refused::{Refused, TooLong};
 use super::slots::Slots;
 use super::streaks::Streaks;
-use crate::config::{ModelSettings, Plan, Provider, Settings, Solver, UsageError};
+use crate::config::{ModelSettings, Plan, Provider, Settings, SolverKind, UsageError};
 use crate::llm::{Model, OnProgress, Progress};
 use crate::provider::{Charge, Fault, FaultKind, Usage};
 use crate::record::{Call, Origin, Receipt, Reply, RoundKey, Step};
@@ -39,7 +39,7 @@ impl Caller {
     /// `plan` holds the settings as loaded, not their portable form.
     pub fn new(plan: &Plan, folder: &Folder, events: Arc<EventLog>) -> Result<Self> {
         let mut arms: BTreeMap<String, ArmModel> = BTreeMap::new();
-        for arm in plan.settings.arms.iter().filter(|arm| plan.settings.solver_of(arm) != Solver::External) {
+        for arm in plan.settings.arms.iter().filter(|arm| plan.settings.solver_of(arm) != SolverKind::External) {
             let settings = plan.settings.model_of(arm).ok_or_else(|| no_model(arm))?;
             let slots = match arms.values().find(|other| other.model.settings().is_same_model(settings)) {
                 Some(other) => Arc::clone(&other.slots),

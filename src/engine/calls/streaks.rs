@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::record::{ApplyStatus, Origin, Receipt};
+use crate::record::{AgentEnding, ApplyStatus, Origin, Receipt};
 
 /// This many in a row pause the run.
 const LONGEST: u32 = 12;
@@ -20,7 +20,9 @@ struct Streak {
 impl Streaks {
     /// Gives a reason to pause when a streak has grown too long, and starts it afresh.
     pub fn note(&mut self, receipt: &Receipt) -> Option<String> {
-        if receipt.origin != Origin::Model {
+        // An agent that uses up its steps has been at work.
+        let was_at_work = receipt.agent.as_ref().is_some_and(|run| run.ending == AgentEnding::MaxSteps);
+        if receipt.origin != Origin::Model || was_at_work {
             return None;
         }
         let streak = self.0.entry(receipt.model.clone()).or_default();

@@ -2,7 +2,7 @@
 
 use super::amount::{Amount, CallCost};
 use crate::agent::MOST_RESULT_BYTES;
-use crate::config::{Limits, ModelSettings, Plan, Provider, Solver};
+use crate::config::{Limits, ModelSettings, Plan, Provider, SolverKind};
 use crate::text::count;
 
 /// Room for the failure summary, the list of triggers and the words around them, in bytes.
@@ -19,7 +19,7 @@ pub fn worst_case(plan: &Plan) -> String {
     let mut all_calls = Vec::new();
     let mut is_priced = true;
     for arm in &settings.arms {
-        if settings.solver_of(arm) == Solver::External {
+        if settings.solver_of(arm) == SolverKind::External {
             lines.push(format!(
                 "{arm}: up to {} of an agent, whose cost is unknown and comes on top",
                 count(trials as usize * settings.max_rounds as usize, "run")

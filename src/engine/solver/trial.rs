@@ -6,7 +6,7 @@ use super::models::Models;
 use super::proposal::{Offer, PromptLedger, Proposal, Solver};
 use super::turn::Turn;
 use super::{external, with_tools};
-use crate::config::Solver as Kind;
+use crate::config::SolverKind;
 use crate::engine::calls::{Conversation, Refused, as_earlier_answer};
 use crate::engine::context::EngineContext;
 use crate::engine::heartbeat::Work;
@@ -39,7 +39,7 @@ impl Solver for Trial<'_> {
         // A saved reply was paid for, and is never asked for again.
         let saved: Option<Reply> = turn.folder().read_json(&paths::reply(key))?;
         let kind = self.context.settings().solver_of(&key.arm);
-        let has_steps = kind == Kind::Tools && !turn.folder().trajectory(key)?.0.is_empty();
+        let has_steps = kind == SolverKind::Tools && !turn.folder().trajectory(key)?.0.is_empty();
         if saved.is_none() && !has_steps && turn.folder().is_stepping() {
             turn.folder().write_json(&paths::prompt(key), &messages)?;
             turn.hold(messages.last().map(|message| message.content.clone()).unwrap_or_default(), |_| true)?;
@@ -52,8 +52,8 @@ impl Solver for Trial<'_> {
             origin: if is_edited { Origin::Edited } else { reply.origin },
             prompt: self.ledger(&turn, sections, is_edited)?,
             cost_usd: match kind {
-                Kind::External => external::cost(&turn, &Usage::of(&reply)),
-                Kind::Chat | Kind::Tools => self.models.caller.cost(&key.arm, &reply),
+                SolverKind::External => external::cost(&turn, &Usage::of(&reply)),
+                SolverKind::Chat | SolverKind::Tools => self.models.caller.cost(&key.arm, &reply),
             },
             outcomes: if key.attempt == 1 { Freshness::Cached } else { Freshness::Fresh },
             requests: turn.step_requests()?.into_iter().map(|(name, _)| name).collect(),
@@ -105,15 +105,15 @@ impl Trial<'_> {
 }
 
 /// The reply is in the folder once this returns.
-fn solve(turn: &Turn, kind: Kind, opening: Vec<Message>) -> Result<Reply, Refused> {
+fn solve(turn: &Turn, kind: SolverKind, opening: Vec<Message>) -> Result<Reply, Refused> {
     let reply = match (turn.users_patch()?, kind) {
         (Some(text), _) => {
             turn.folder().write_json(&paths::prompt(turn.key), &opening)?;
             Reply::written(text, Origin::Edited)
         }
-        (None, Kind::Chat) => return turn.call(Conversation::new(opening)),
-        (None, Kind::Tools) => with_tools::solve(turn, opening)?,
-        (None, Kind::External) => external::solve(turn, &opening)?,
+        (None, SolverKind::Chat) => return turn.call(Conversation::new(opening)),
+        (None, SolverKind::Tools) => with_tools::solve(turn, opening)?,
+        (None, SolverKind::External) => external::solve(turn, &opening)?,
     };
     turn.folder().write_json(&paths::reply(turn.key), &reply)?;
     Ok(reply)

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::proposal::Offer;
 use super::turn::Turn;
-use crate::agent::{self, Action, Sources};
+use crate::agent::{self, Action, ProjectFiles};
 use crate::engine::calls::{Conversation, Refused, TooLong};
 use crate::patch::Reading;
 use crate::record::{
@@ -23,7 +23,7 @@ const MOST_CALLS: usize = 20;
 struct Steps<'a> {
     turn: &'a Turn<'a>,
     tools: Vec<ToolSpec>,
-    sources: Sources,
+    project: ProjectFiles,
     trajectory: Trajectory,
 }
 
@@ -34,7 +34,7 @@ pub fn solve(turn: &Turn, opening: Vec<Message>) -> Result<Reply, Refused> {
     let mut steps = Steps {
         turn,
         tools: tools_of(turn),
-        sources: Sources::new(checkout.pristine.source(), checkout.project_files(), has_comments),
+        project: ProjectFiles::new(checkout.pristine.source(), checkout.project_files(), has_comments),
         trajectory: turn.folder().trajectory(turn.key)?,
     };
     if steps.trajectory.0.is_empty() {
@@ -140,8 +140,8 @@ impl Steps<'_> {
         let result = match Action::of(call, &self.tools) {
             _ if place >= MOST_CALLS => Err(format!("Make at most {MOST_CALLS} calls in one reply.")),
             Err(why) => Err(why),
-            Ok(Action::Read(read)) => read.run(&self.sources)?,
-            Ok(Action::Grep(grep)) => grep.run(&self.sources)?,
+            Ok(Action::Read(read)) => read.run(&self.project)?,
+            Ok(Action::Grep(grep)) => grep.run(&self.project)?,
             Ok(Action::RunTest { patch, tests }) => match self.read(&patch.unwrap_or_default())?.result {
                 Ok(patch) => return self.turn.run_tests(&patch, &tests.unwrap_or_default()),
                 Err(refusal) => Err(refusal.message),

@@ -40,9 +40,8 @@ fn best_start(lines: &[&str], wanted: &[&str]) -> Option<usize> {
             let likeness = strsim::sorensen_dice(&sought, &text::clip(line, 200));
             if likeness >= LEAST_LIKENESS {
                 let start = at.saturating_sub(offset);
-                for near in start.saturating_sub(AROUND)..lines.len().min(start + AROUND + 1) {
-                    votes[near] += likeness.powi(3) / (1 + near.abs_diff(start)) as f64;
-                }
+                let near = votes.iter_mut().enumerate().take(start + AROUND + 1).skip(start.saturating_sub(AROUND));
+                near.for_each(|(near, vote)| *vote += likeness.powi(3) / (1 + near.abs_diff(start)) as f64);
             }
         }
     }

@@ -140,6 +140,8 @@ impl BugSource for LocalBugs {
     fn jars(&self) -> Vec<PathBuf> {
         let first_root = self.settings.bugs.values().find_map(|bug| bug.root.as_ref());
         let root = self.dir.join(self.settings.root.as_ref().or(first_root).cloned().unwrap_or_default());
+        // In a sandbox, no path leads through the experiment folder.
+        let root = root.canonicalize().unwrap_or(root);
         self.build.libraries(&root).iter().map(|entry| root.join(entry)).collect()
     }
 }

@@ -17,14 +17,14 @@ const MOST_NAMED: usize = 10;
 /// The inner error is a wrong call, explained for the model. The outer one is the machine's.
 pub type ToolResult = Result<Result<String, String>>;
 
-pub struct Sources {
+pub struct ProjectFiles {
     root: PathBuf,
     /// Relative, and none behind a link.
     files: Vec<String>,
     has_comments: bool,
 }
 
-impl Sources {
+impl ProjectFiles {
     pub fn new(root: &Path, files: Vec<String>, has_comments: bool) -> Self {
         Self { root: root.to_owned(), files, has_comments }
     }
