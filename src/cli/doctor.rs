@@ -149,8 +149,9 @@ impl Doctor {
             self.say("ok", "locale", tools.locale)?;
         }
         self.check("cache", cache.check_room().map(|()| cache.root().display().to_string()))?;
+        let setting = if tools.validation.wrap.is_empty() { "sandbox" } else { "wrap" };
         match tools.wrapper() {
-            Some(wrapper) => self.check("sandbox", try_wrap(tools).map(|()| format!("Java runs under {wrapper}"))),
+            Some(wrapper) => self.check(setting, try_wrap(tools).map(|()| format!("Java runs under {wrapper}"))),
             None => {
                 let advice =
                     "code that a model wrote runs with your rights; `sandbox = true` in [validation] confines it";

@@ -39,7 +39,7 @@ pub enum Coverage {
 
 /// All that is known of a bug without its fix. The errors say why a part could not be had.
 pub struct Context {
-    /// The summary that describes the triggers which the context shows, where those are not the first by name.
+    /// The summary that describes first the triggers that fail most differently, where there are enough to choose from.
     pub varied_summary: Option<String>,
     edition: Edition,
     sources: Sources,
@@ -67,10 +67,12 @@ impl Context {
         // In the order in which a failure summary names them.
         let ids: Vec<TestId> = facts.triggers.iter().cloned().collect::<BTreeSet<_>>().into_iter().collect();
         let edition = settings.edition();
-        let is_varied = edition > Edition::First && ids.len() > TESTS_SHOWN && !failures.is_empty();
-        let ids = if is_varied { failure::most_varied_first(&ids, failures) } else { ids };
+        // A summary may lack the room for as many tests as the context shows.
+        let is_varied = edition > Edition::First && ids.len() >= TESTS_SHOWN && !failures.is_empty();
+        let varied = is_varied.then(|| failure::most_varied_first(&ids, failures));
         let source_at = |frame: &_| checkout.source_at(frame, &Patch::default());
-        let varied_summary = is_varied.then(|| failure::summarize_varied(failures, &ids, &source_at));
+        let varied_summary = varied.as_ref().map(|varied| failure::summarize_varied(failures, varied, &source_at));
+        let ids = varied.filter(|varied| varied.len() > TESTS_SHOWN).unwrap_or(ids);
         let triggers: Vec<Trigger> = ids.iter().map(|id| Trigger::new(id, failures, &sources)).collect();
 
         let mut tracer = Tracer::new(workspace, trigger_timeout);

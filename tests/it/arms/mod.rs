@@ -1,5 +1,6 @@
 //! The arms, with real javac and JUnit: what their prompts hold, and what they must not.
 
+mod editions;
 mod leaks;
 mod spectrum;
 mod tracing;

@@ -24,7 +24,8 @@ fn counts(context: &Value, line: u32) -> Option<(u64, u64)> {
 
 #[test]
 fn triggers_that_never_return_are_traced() {
-    let experiment = rough(&["spins", "exits", "overflows", "fillsTheHeap", "waits", "divides"], "");
+    // Values are taken of the first two triggers, which this edition chooses by name.
+    let experiment = rough(&["spins", "exits", "overflows", "fillsTheHeap", "waits", "divides"], "prompt.edition = 1");
     let survey = experiment.survey("Rough-1");
     let context = experiment.json("bugs/Rough-1/context.json");
     assert_eq!(context["coverage_error"], Value::Null);

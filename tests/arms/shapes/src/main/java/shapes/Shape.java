@@ -1,0 +1,5 @@
+package shapes;
+
+public abstract class Shape {
+    public abstract int area();
+}
