@@ -72,7 +72,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
             .iter()
             .try_for_each(|part| extract(part, dir))
             .with_context(|| format!("cannot write the demo to {}", dir.display()))?;
-        store::replace(&dir.join(paths::SETTINGS), super::init::with_sandbox_if_it_works(&settings).as_bytes())?;
+        store::replace(
+            &dir.join(paths::SETTINGS),
+            super::new_experiment::with_sandbox_if_it_works(&settings).as_bytes(),
+        )?;
         fs::remove_file(dir.join(BEGUN))?;
     }
     super::run::start(dir, RunOptions::default(), args.headless)

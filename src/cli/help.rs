@@ -5,7 +5,7 @@ use std::fmt::Write;
 use clap::Command;
 
 const GROUPS: [(&str, &[&str]); 6] = [
-    ("Begin", &["demo", "init", "doctor"]),
+    ("Begin", &["demo", "init", "mine", "doctor"]),
     ("Check a bug, with no model", &["controls", "try", "prompt", "debug"]),
     ("Run", &["run", "submit", "watch", "status", "pause", "resume", "stop", "retry"]),
     ("Review", &["review", "show", "mark", "import"]),

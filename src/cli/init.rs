@@ -4,17 +4,15 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::bug_sets::{self, Selection};
-use crate::config::{Catalog, Settings, UsageError};
-use crate::process::Sandbox;
+use super::new_experiment;
+use crate::config::{Catalog, Settings};
 use crate::record::BugId;
-use crate::store::{paths, replace};
+use crate::store::paths;
 use crate::subject::Subject;
 use crate::text::{count, neutralise, shell_word};
-
-const SETTINGS: &str = include_str!("experiment.toml");
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -32,20 +30,12 @@ pub struct Args {
 }
 
 pub fn run(Args { dir, bugs }: Args) -> Result<ExitCode> {
-    if dir.is_file() {
-        bail!(UsageError(format!("{} is a file; name a folder", dir.display())));
-    }
-    if let Some(name) = [paths::SETTINGS, paths::MANIFEST].into_iter().find(|name| dir.join(name).exists()) {
-        bail!(UsageError(format!("{} exists already; edit it, or name another folder", dir.join(name).display())));
-    }
-
+    new_experiment::check_unused(&dir)?;
     let Selection { bugs, warnings } = choose_bugs(&bugs.join(","), &dir)?;
     for warning in warnings {
         eprintln!("warning: {}", neutralise(&warning));
     }
-    let rows: String = bugs.iter().map(|bug| format!("{bug}\n")).collect();
-    replace(&dir.join(paths::MANIFEST), format!("bug_id\n{rows}").as_bytes())?;
-    replace(&dir.join(paths::SETTINGS), with_sandbox_if_it_works(SETTINGS).as_bytes())?;
+    new_experiment::write(&dir, None, &bugs)?;
 
     let word = shell_word(&dir.display().to_string());
     let mut out = io::stdout();
@@ -55,12 +45,6 @@ pub fn run(Args { dir, bugs }: Args) -> Result<ExitCode> {
     writeln!(out, "  patchdeck doctor {word}")?;
     writeln!(out, "  patchdeck run {word}")?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// `settings` have `sandbox = false`.
-pub fn with_sandbox_if_it_works(settings: &str) -> String {
-    let is_working = Sandbox::check().is_ok();
-    if is_working { settings.replace("sandbox = false ", "sandbox = true  ") } else { settings.to_owned() }
 }
 
 fn choose_bugs(words: &str, dir: &Path) -> Result<Selection> {
@@ -87,8 +71,8 @@ fn catalog_of_any_number() -> Catalog {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::config;
+    use crate::cli::new_experiment::SETTINGS;
+    use crate::config::{self, Settings};
 
     #[test]
     fn the_settings_are_the_defaults_and_each_commented_one_is_valid() {

@@ -15,6 +15,8 @@ mod import;
 mod init;
 mod launch;
 mod mark;
+mod mine;
+mod new_experiment;
 mod progress;
 mod prompt;
 mod report;
@@ -79,6 +81,8 @@ enum Command {
     Completions(completions::Args),
     /// Write a commented experiment
     Init(init::Args),
+    /// Write an experiment of the bugs that a git history has fixed
+    Mine(mine::Args),
     /// Check Java, Defects4J, the locale and the model, and say how to fix each
     Doctor(doctor::Args),
     /// Print how far a run has come
@@ -127,6 +131,7 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Clean(args) => clean::run(args),
         Command::Completions(args) => completions::run(args),
         Command::Init(args) => init::run(args),
+        Command::Mine(args) => mine::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Status(args) => status::run(args),
         Command::Show(args) => show::run(args),

@@ -16,14 +16,19 @@ impl Settings {
         subject.home = None;
         subject.java_home = None;
 
-        let of_bugs = subject.bugs.values_mut().flat_map(|bug| [&mut bug.root, &mut bug.inject, &mut bug.fix]);
+        let of_bugs = subject
+            .bugs
+            .values_mut()
+            .flat_map(|bug| [&mut bug.root, &mut bug.repo, &mut bug.inject, &mut bug.fix, &mut bug.test_patch]);
         let of_arms = copy.arm.values_mut().map(|arm| &mut arm.template);
-        let paths = of_bugs.chain(of_arms).chain([&mut subject.root, &mut copy.prompt.template]).flatten();
+        let paths =
+            of_bugs.chain(of_arms).chain([&mut subject.root, &mut subject.repo, &mut copy.prompt.template]).flatten();
         for path in paths.chain(&mut subject.classpath) {
             *path = shorten(path, dir);
         }
 
         shorten_command(&mut subject.jvm_options, dir);
+        shorten_command(&mut subject.build_command, dir);
         shorten_command(&mut copy.validation.wrap, dir);
         for arm in copy.arm.values_mut() {
             arm.agent_paths.iter_mut().flatten().for_each(|path| *path = shorten(path, dir));

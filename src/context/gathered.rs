@@ -92,8 +92,8 @@ impl Context {
             }
         };
 
-        let javac = &facts.project.layout.main;
-        let source_level = javac.option("-source").or_else(|| javac.option("--release")).map(String::from);
+        let layout = &project.layout;
+        let source_level = layout.main_option("-source").or_else(|| layout.main_option("--release")).map(String::from);
         Ok(Self { varied_summary, edition, sources, source_level, triggers, candidates, traces, spectrum })
     }
 

@@ -201,7 +201,7 @@ fn values(test: &TestId, most_lines: u64) -> Request<'_> {
 
 /// `failure` is the trigger's without probes.
 fn length_of(failure: Option<&TestFailure>) -> Length {
-    let signs = ["OutOfMemoryError", "test timed out after"];
+    let signs = ["OutOfMemoryError", "timed out after"];
     let is_endless = failure.is_none_or(|failure| signs.iter().any(|sign| failure.trace.contains(sign)));
     if is_endless { Length::Endless } else { Length::Finite }
 }

@@ -35,5 +35,6 @@ pub use dispatcher::Ending;
 pub use executor::Summary;
 pub use experiment::Experiment;
 pub use job::GivenPatch;
+pub use jobs_default::default_jobs;
 pub use notice::Notice;
 pub use role::Batch;

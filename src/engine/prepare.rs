@@ -15,7 +15,7 @@ use crate::context::{Context, Coverage, ExcusedCoverage};
 use crate::ladder::{Controls, Freshness, Judge, LadderEvent};
 use crate::patch::{self, Options, Reading};
 use crate::record::{BugId, BugRecord, EventKind, Origin, Reply, Runner, Stage};
-use crate::subject::{Checkout, OnWait, Oracle, Unbuildable};
+use crate::subject::{Checkout, OnWait, Oracle};
 use crate::text;
 use crate::workspace::{Lease, Workspace};
 
@@ -53,7 +53,7 @@ impl PreparedBug {
         let (checkout, oracle) = match Checkout::open(&context.experiment.subject, bug, on_wait) {
             Ok((checkout, oracle)) => (Arc::new(checkout), oracle),
             Err(error) => {
-                let record = publish::unbuildable(context, bug, &error.downcast::<Unbuildable>()?)?;
+                let record = publish::without_checkout(context, bug, error)?;
                 return Ok(Preparation::Unreproducible(record.unreproducible.unwrap_or_default()));
             }
         };

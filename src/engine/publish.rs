@@ -11,19 +11,30 @@ use crate::ladder::{self, Climbed, ControlRun, Judge};
 use crate::patch::Patch;
 use crate::record::{BugId, BugRecord, Control, ControlKind, Environment, EventKind, FORMAT, Rung, RungRecord, Runner};
 use crate::store::{Folder, paths};
-use crate::subject::{Checkout, Oracle, Unbuildable};
+use crate::subject::{Checkout, NoTriggers, Oracle, Unbuildable};
 use crate::text;
 
-/// The record of a bug whose buggy version does not compile.
-pub fn unbuildable(context: &EngineContext, bug: &BugId, error: &Unbuildable) -> Result<BugRecord> {
+/// The record of a bug that does not compile, or has no trigger. Any other `error` is the machine's, and is returned.
+pub fn without_checkout(context: &EngineContext, bug: &BugId, error: anyhow::Error) -> Result<BugRecord> {
     let log = paths::log(bug, "control.empty.plain", Rung::Compile);
+    let reason = match error.downcast_ref::<Unbuildable>() {
+        Some(unbuildable) => {
+            if context.role.writes_to_folder() {
+                context.folder().write(&log, unbuildable.log.as_bytes())?;
+            }
+            format!("{error}; see {log}")
+        }
+        None => error.downcast::<NoTriggers>()?.to_string(),
+    };
     let record = BugRecord {
         format: FORMAT,
         bug_id: bug.clone(),
-        unreproducible: Some(format!("{error}; see {log}")),
+        unreproducible: Some(reason),
         triggers: Vec::new(),
         trigger_files: Vec::new(),
         report_url: None,
+        date: None,
+        left_out_tests: Vec::new(),
         controls: Vec::new(),
         environment_failures: Vec::new(),
         runner: Runner::Plain,
@@ -34,7 +45,6 @@ pub fn unbuildable(context: &EngineContext, bug: &BugId, error: &Unbuildable) ->
         versions: context.experiment.subject.versions(),
     };
     if context.role.writes_to_folder() {
-        context.folder().write(&log, error.log.as_bytes())?;
         write_record(context, &record)?;
     }
     Ok(record)
@@ -59,6 +69,8 @@ pub fn bug(
         triggers: facts.triggers.clone(),
         trigger_files: trigger_files.filter(|path| seen.insert(path.clone())).collect(),
         report_url: facts.report_url.clone(),
+        date: context.settings().subject.bugs.get(checkout.bug.as_str()).and_then(|own| own.date).or(facts.date),
+        left_out_tests: facts.project.left_out_tests.clone(),
         controls: runs.iter().map(|run| control(&checkout.bug, run)).collect(),
         environment_failures: expectations.map(|it| it.excused()).unwrap_or_default(),
         runner: expectations.map_or(Runner::Plain, |it| it.runner()),

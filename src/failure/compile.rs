@@ -1,5 +1,6 @@
 //! Picks javac's errors out of a build's log.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -46,6 +47,17 @@ pub(super) fn errors(log: &str) -> Vec<String> {
     errors.sort_by_key(|error| (error.file, error.line));
     errors.dedup();
     errors.iter().map(render).collect()
+}
+
+/// The sources in which javac found an error, each once.
+pub fn files_with_errors(log: &str) -> Vec<String> {
+    let files: BTreeSet<&str> = parse(log).iter().map(|error| error.file).filter(|file| !file.is_empty()).collect();
+    files.into_iter().map(String::from).collect()
+}
+
+/// The first of javac's errors, in one line.
+pub fn first_error(log: &str) -> Option<String> {
+    Some(errors(log).first()?.lines().next()?.to_owned())
 }
 
 /// In the log's order.

@@ -16,6 +16,7 @@ mod trace;
 mod variety;
 
 pub use comparison::expected_actual;
+pub use compile::{files_with_errors, first_error};
 pub use description::Source;
 pub use kinds::{Failure, TestFailure};
 pub use summary::{summarize, summarize_tests, summarize_varied, summarize_without_sources};

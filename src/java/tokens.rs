@@ -39,6 +39,12 @@ pub fn lexemes(source: &str) -> impl Iterator<Item = Lexeme<'_>> {
     })
 }
 
+/// The package that a source declares.
+pub fn package_of(source: &str) -> Option<String> {
+    let mut tokens = lexemes(source).filter(|lexeme| !lexeme.is_comment()).map(|token| token.text);
+    (tokens.next()? == "package").then(|| tokens.take_while(|token| *token != ";").collect())
+}
+
 /// How many lines the source takes up to the brace that closes its first block.
 pub fn lines_to_closing_brace(source: &str) -> Option<usize> {
     let mut depth = 0;

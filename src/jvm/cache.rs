@@ -50,6 +50,18 @@ impl Cache {
         self.root.join("checkouts").join(key)
     }
 
+    /// A folder that is the caller's alone while it keeps the lock. One that is left behind goes as a checkout does.
+    pub fn claim_scratch(&self) -> Result<(PathBuf, Lock)> {
+        let mut number = 1;
+        loop {
+            let key = format!("scratch-{number}");
+            if let Some(lock) = Lock::attempt(&self.lock_path(&key))? {
+                return Ok((self.checkout(&key), lock));
+            }
+            number += 1;
+        }
+    }
+
     /// Small, and kept.
     pub fn results(&self, key: &str) -> PathBuf {
         self.root.join("results").join(key)

@@ -17,7 +17,7 @@ pub use event::{CallValues, Event, MethodUse};
 pub use footprint::{Changes, Footprint};
 pub use jars::Jars;
 pub use jdk::Jdk;
-pub use layout::{Javac, Layout, Program};
+pub use layout::{Javac, Layout, Module, Program, TREE, TestJvm};
 pub use request::{Recording, Request};
 pub use server::{Condition, Died, End, Jvm, Threw};
 pub use test_run::{ClassRun, Leftovers, Target, TestRun};

@@ -13,6 +13,7 @@ use crate::{process, text};
 
 static SOURCES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/jvm/java");
 
+const PLATFORM: &str = "platform";
 const CLASS_LIST: &str = "jdk.classlist";
 const ARCHIVE: &str = "jdk.jsa";
 const FIRST_WITH_ARCHIVE: u32 = 11;
@@ -31,7 +32,7 @@ pub struct OwnClasses {
 impl OwnClasses {
     pub fn in_folder(tools: &Path, jdk: &Jdk, jars: &Jars) -> Self {
         let mut identity = format!("{jdk:?} {jars:?}").into_bytes();
-        identity.extend(sources(jars).flat_map(File::contents));
+        identity.extend(SOURCES.dirs().flat_map(Dir::files).flat_map(File::contents));
         Self { dir: tools.join(&text::sha256(identity)[..16]) }
     }
 
@@ -55,10 +56,30 @@ impl OwnClasses {
         }
         fs::rename(&staging, &self.dir).with_context(|| format!("cannot write {}", self.dir.display()))
     }
+
+    /// The folder of the driver for JUnit 5. It is compiled against each project's own `jars`, at first use.
+    pub fn platform_driver(&self, jars: &[PathBuf], run: RunTool) -> Result<PathBuf> {
+        let stamps: Vec<_> = jars.iter().map(|jar| (jar.file_name(), jar.metadata().ok().map(|it| it.len()))).collect();
+        let dir = self.dir.join(format!("{PLATFORM}-{:.16}", text::sha256(format!("{stamps:?}"))));
+        if dir.exists() {
+            return Ok(dir);
+        }
+
+        let staging = tempfile::tempdir_in(&self.dir)?;
+        let classpath = env::join_paths([&["host", "junit"].map(PathBuf::from), jars].concat())?;
+        let options = ["-J-XX:TieredStopAtLevel=1", "-nowarn", "-proc:none", "-XDstringConcat=inline", "-cp"];
+        let mut arguments = Vec::from(options.map(String::from));
+        arguments.extend([classpath.display().to_string(), "-d".into(), staging.path().display().to_string()]);
+        arguments.push(format!("src/{PLATFORM}/PlatformDriver.java"));
+        run("javac", &self.dir, arguments)?;
+        fs::rename(staging.keep(), &dir).with_context(|| format!("cannot write {}", dir.display()))?;
+        Ok(dir)
+    }
 }
 
 fn sources(jars: &Jars) -> impl Iterator<Item = &'static File<'static>> {
-    SOURCES.dirs().filter(|dir| jars.asm.is_ok() || dir.path() != "trace").flat_map(Dir::files)
+    let can_compile = |dir: &&Dir| dir.path() != PLATFORM && (jars.asm.is_ok() || dir.path() != "trace");
+    SOURCES.dirs().filter(can_compile).flat_map(Dir::files)
 }
 
 /// The classes that this call of javac loads are the ones to archive.

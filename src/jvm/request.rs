@@ -1,13 +1,14 @@
 //! All that patchdeck asks of a JVM. `java/host/Server.java` and `java/trace/AsmTracer.java` serve it.
 
 use std::fmt::Display;
+use std::path::Path;
 
-use super::layout::{Javac, Layout, Program};
+use super::layout::{Javac, Layout, Program, TREE};
 use crate::record::TestId;
 
 pub enum Request<'a> {
-    /// The first request. The three paths are those of the class loaders of the tests, JUnit and the tracer.
-    Setup { mark: &'a str, layout: &'a Layout, test_path: &'a [String], junit: &'a [String], tracer: &'a [String] },
+    /// The first request. The two paths are those of the class loaders of JUnit and of the tracer.
+    Setup { mark: &'a str, layout: &'a Layout, junit: &'a [String], tracer: &'a [String] },
     /// Reads the buggy version's classes, before any `Compile`. While idle, the JVM then practises on the source.
     Ready { source: &'a str, rehearsals: usize },
     /// Brings the class files up to date with these changed, new or deleted sources.
@@ -45,22 +46,23 @@ impl Recording {
 
 impl Request<'_> {
     /// The fields with tabs between them. A list is one field, with an item a line.
-    pub(super) fn line(&self) -> String {
-        let fields: Vec<String> = self.fields().iter().map(|field| escape(field)).collect();
+    pub(super) fn line(&self, tree: &Path) -> String {
+        let fields: Vec<String> = self.fields(tree).iter().map(|field| escape(field)).collect();
         fields.join("\t") + "\n"
     }
 
-    fn fields(&self) -> Vec<String> {
+    fn fields(&self, tree: &Path) -> Vec<String> {
         match *self {
-            Self::Setup { mark, layout, test_path, junit, tracer } => {
-                let mut fields = vec!["setup".to_owned(), mark.to_owned()];
-                fields.extend(javac_fields(&layout.main));
-                fields.extend(javac_fields(&layout.test));
-                fields.extend([test_path, junit, tracer].map(list));
+            Self::Setup { mark, layout, junit, tracer } => {
+                let test_path = paths(&layout.tested_module().test_jvm.classpath, tree);
+                let root = tree.display().to_string();
+                let mut fields = vec!["setup".to_owned(), mark.to_owned(), root, test_path, list(junit), list(tracer)];
+                fields.extend(layout.main_calls().flat_map(|call| javac_fields("main", call, layout, tree)));
+                fields.extend(layout.test_calls().flat_map(|call| javac_fields("test", call, layout, tree)));
                 fields
             }
-            Self::Ready { source, rehearsals } => vec!["ready".into(), source.into(), rehearsals.to_string()],
-            Self::Compile { changed } => vec!["compile".into(), list(changed)],
+            Self::Ready { source, rehearsals } => vec!["ready".into(), paths(&[source], tree), rehearsals.to_string()],
+            Self::Compile { changed } => vec!["compile".into(), paths(changed, tree)],
             Self::Changes => vec!["changes".into()],
             Self::Program { program, recording } => {
                 let Program { class, arguments, properties, .. } = program;
@@ -78,8 +80,22 @@ impl Request<'_> {
     }
 }
 
-fn javac_fields(call: &Javac) -> [String; 4] {
-    [call.output.clone(), list(&call.options), list(&call.classpath), list(&call.files)]
+fn javac_fields(kind: &str, call: &Javac, layout: &Layout, tree: &Path) -> [String; 7] {
+    let is_loaded = layout.modules.len() == 1 || layout.tested_module().test_jvm.classpath.contains(&call.output);
+    [
+        kind.to_owned(),
+        is_loaded.to_string(),
+        paths(&[&call.output], tree),
+        list(&call.options).replace(TREE, &tree.to_string_lossy()),
+        paths(&call.classpath, tree),
+        paths(&call.roots, tree),
+        paths(&call.files, tree),
+    ]
+}
+
+/// They are absolute, since the JVM may run in a module's folder.
+fn paths(relative: &[impl AsRef<Path>], tree: &Path) -> String {
+    list(relative.iter().map(|path| tree.join(path).display().to_string()))
 }
 
 fn list(items: impl IntoIterator<Item: Display>) -> String {
@@ -97,7 +113,7 @@ mod tests {
     #[test]
     fn a_request_is_one_line_whatever_its_fields_hold() {
         let skipped = ["A::a[x\ty]", "B::b[\\\r]"].map(TestId::new);
-        let line = Request::Cover { class: "A", skipped: &skipped }.line();
+        let line = Request::Cover { class: "A", skipped: &skipped }.line(Path::new("/"));
         assert_eq!(line, "cover\tA\tA::a[x\\ty]\\nB::b[\\\\\\r]\n");
     }
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::event::Event;
-use super::layout::Layout;
+use super::layout::{Layout, TREE};
 use super::request::Request;
 use super::toolchain::Toolchain;
 use crate::process::{self, Capture, Child, Deadline, TICK};
@@ -53,6 +53,7 @@ pub struct Jvm {
     lines: Receiver<String>,
     /// Starts each event, so that nothing a test prints is taken for one.
     mark: String,
+    tree: PathBuf,
     condition: Condition,
     charged: Duration,
     busy: Duration,
@@ -61,33 +62,35 @@ pub struct Jvm {
 impl Jvm {
     /// Starts a JVM in `tree`, which holds a built project.
     pub fn start(tools: &Toolchain, tree: &Path, layout: &Layout) -> Result<Self> {
-        let classes = tools.classes()?;
         let mut command = java_command(tools, tree, layout);
-        command.arg("-cp").arg(classes.join("host")).arg("patchdeck.Server");
-        let mut jvm = Self::spawn(command)?;
+        command.arg("-cp").arg(tools.classes()?.join("host")).arg("patchdeck.Server");
+        let mut jvm = Self::spawn(command, tree)?;
+        jvm.set_up(tools, layout)?;
+        Ok(jvm)
+    }
 
-        let loader_path = |package: &str, jars: &[PathBuf]| -> Vec<String> {
-            [&[classes.join(package)], jars].concat().iter().map(|entry| entry.display().to_string()).collect()
-        };
-        let test_path: Vec<_> =
-            layout.test_classpath.iter().map(|entry| tree.join(entry).display().to_string()).collect();
+    /// Tells it of the project. It forgets what it was told before.
+    pub fn set_up(&mut self, tools: &Toolchain, layout: &Layout) -> Result<()> {
+        let own_junit: Vec<PathBuf> =
+            layout.tested_module().test_jvm.junit.iter().map(|it| self.tree.join(it)).collect();
+        let tracer = [&[tools.classes()?.join("trace")], tools.jars.asm.as_deref().unwrap_or_default()].concat();
+        let spelled = |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|path| path.display().to_string()));
         let setup = Request::Setup {
-            mark: &jvm.mark.clone(),
+            mark: &self.mark.clone(),
             layout,
-            test_path: &test_path,
-            junit: &loader_path("junit", &tools.jars.junit),
-            tracer: &loader_path("trace", tools.jars.asm.as_deref().unwrap_or_default()),
+            junit: &spelled(&tools.junit_path(&own_junit)?),
+            tracer: &spelled(&tracer),
         };
         // This is no `Died`, since no code under test has run.
-        let end = jvm.request(&setup, tools.setup_timeout(), &mut |_| ()).map_err(|error| match error.downcast() {
+        let end = self.request(&setup, tools.setup_timeout(), &mut |_| ()).map_err(|error| match error.downcast() {
             Ok(Died(said)) => anyhow!("the JVM did not start: {said}"),
             Err(other) => other,
         })?;
         ensure!(end == End::Finished, "the JVM did not start in time");
-        Ok(jvm)
+        Ok(())
     }
 
-    fn spawn(mut command: Command) -> Result<Self> {
+    fn spawn(mut command: Command, tree: &Path) -> Result<Self> {
         tracing::debug!(?command, "starting a JVM");
         let (output, writer) = std::io::pipe()?;
         command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer);
@@ -101,6 +104,7 @@ impl Jvm {
             input,
             lines,
             mark,
+            tree: tree.to_owned(),
             condition: Condition::Sound,
             charged: Duration::ZERO,
             busy: Duration::ZERO,
@@ -126,7 +130,7 @@ impl Jvm {
         process::check_stop()?;
         ensure!(self.condition != Condition::Dead, "the JVM was asked for more after its end");
         // A failed write means a dead JVM, which the reading finds and explains.
-        let _ = self.input.write_all(request.line().as_bytes());
+        let _ = self.input.write_all(request.line(&self.tree).as_bytes());
         let end = self.read_answer(limit, on_event);
         if !matches!(end, Ok(End::Finished)) {
             self.condition = Condition::Dead;
@@ -192,10 +196,14 @@ impl Jvm {
 }
 
 fn java_command(tools: &Toolchain, tree: &Path, layout: &Layout) -> Command {
-    let mut command = tools.command(&tools.jdk.tool("java"), tree, &[]);
+    let jvm = &layout.tested_module().test_jvm;
+    let libraries: Vec<&Path> = layout.libraries().map(Path::new).collect();
+    let mut command = tools.command_reading(&libraries, Path::new("/bin/sh"), tree, &[]);
+    // A sandbox starts at the top of the tree.
+    command.args(["-c", "cd -- \"$0\" && exec \"$@\""]).arg(tree.join(&jvm.working_dir)).arg(tools.jdk.tool("java"));
     command.args(tools.java_options(tree)).arg("-XX:MetaspaceSize=96m");
     // The project's own options may set another heap, or choose a collector.
-    let sets = |part: &str| layout.jvm_options.iter().any(|option| option.contains(part));
+    let sets = |part: &str| jvm.options.iter().any(|option| option.contains(part));
     if !sets("-Xmx") {
         // Room for several patches between collections.
         command.arg(format!("-Xms{}m", tools.validation.heap_mib().min(256)));
@@ -203,6 +211,6 @@ fn java_command(tools: &Toolchain, tree: &Path, layout: &Layout) -> Command {
     if !sets("GC") {
         command.arg(Toolchain::COLLECTOR);
     }
-    command.args(&layout.jvm_options);
+    command.args(jvm.options.iter().map(|option| option.replace(TREE, &tree.to_string_lossy())));
     command
 }

@@ -128,6 +128,17 @@ impl Toolchain {
 
     /// A command that builds or tests in `checkout`, under the sandbox or the user's `wrap`.
     pub fn command(&self, program: &Path, checkout: &Path, variables: &[(&str, String)]) -> Command {
+        self.command_reading(&[], program, checkout, variables)
+    }
+
+    /// Likewise for one that must read what only the project's build has told of.
+    pub fn command_reading(
+        &self,
+        needed: &[&Path],
+        program: &Path,
+        checkout: &Path,
+        variables: &[(&str, String)],
+    ) -> Command {
         let variables = variables.iter().map(|(name, value)| (*name, OsString::from(value)));
         let variables = variables
             .chain([("HOME", checkout.join(Self::HOME).into()), ("TMPDIR", checkout.join(Self::TEMPORARY).into())]);
@@ -138,7 +149,7 @@ impl Toolchain {
         };
         let mut command = self.bare_command(Path::new(wrapper), checkout);
         // A container starts with an environment of its own, so ours is set inside it.
-        command.args(self.wrapper_arguments(checkout)).arg("env");
+        command.args(self.wrapper_arguments(needed, checkout)).arg("env");
         for (name, value) in self.environment().into_iter().chain(variables) {
             command.arg([OsString::from(name), value].join("=".as_ref()));
         }
@@ -146,8 +157,9 @@ impl Toolchain {
         command
     }
 
-    fn wrapper_arguments(&self, checkout: &Path) -> Vec<OsString> {
-        if let Some(sandbox) = &self.sandbox {
+    fn wrapper_arguments(&self, needed: &[&Path], checkout: &Path) -> Vec<OsString> {
+        if let Some(mut sandbox) = self.sandbox.clone() {
+            needed.iter().for_each(|path| sandbox.show(path));
             let own_tree = ["--bind".into(), checkout.into(), checkout.into(), "--chdir".into(), checkout.into()];
             return [sandbox.arguments(), own_tree.into()].concat();
         }
@@ -182,12 +194,27 @@ impl Toolchain {
     pub fn classes(&self) -> Result<PathBuf> {
         let _lock = Lock::wait(&self.cache.lock_path("tools"))?;
         if !self.own_classes.dir.exists() {
-            self.own_classes.make(&self.jdk, &self.jars, &|tool, dir, arguments| {
-                let mut command = self.bare_command(&self.jdk.tool(tool), dir);
-                command.args(arguments);
-                process::output(command, self.setup_timeout(), "building patchdeck's own Java classes").map(drop)
-            })?;
+            self.own_classes
+                .make(&self.jdk, &self.jars, &|tool, dir, arguments| self.run_tool(tool, dir, arguments))?;
         }
         Ok(self.own_classes.dir.clone())
+    }
+
+    /// The path of JUnit's class loader: our drivers, the project's `own` jars of JUnit, and then ours.
+    pub fn junit_path(&self, own: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let jars = [own, &self.jars.junit].concat();
+        let mut drivers = vec![self.classes()?.join("junit")];
+        if Jars::has_launcher(own) {
+            let _lock = Lock::wait(&self.cache.lock_path("tools"))?;
+            let run = |tool: &str, dir: &Path, arguments| self.run_tool(tool, dir, arguments);
+            drivers.push(self.own_classes.platform_driver(&jars, &run)?);
+        }
+        Ok([drivers, jars].concat())
+    }
+
+    fn run_tool(&self, tool: &str, dir: &Path, arguments: Vec<String>) -> Result<()> {
+        let mut command = self.bare_command(&self.jdk.tool(tool), dir);
+        command.args(arguments);
+        process::output(command, self.setup_timeout(), "building patchdeck's own Java classes").map(drop)
     }
 }

@@ -141,7 +141,8 @@ impl<'a> Climb<'a> {
     pub fn test_with_relevant(&mut self, full: &TestRung, relevant: &[String]) -> Result<Tested> {
         let began = Instant::now();
         let decision = self.decide(full)?;
-        let is_relevant = |test: &TestId| relevant.iter().any(|class| class == test.class());
+        let is_relevant =
+            |test: &TestId| relevant.iter().any(|class| class == test.class() || class == test.outer_class());
         if decision.fault.iter().flat_map(evidence::tests_of).any(|test| is_relevant(&test)) {
             return Ok(self.conclude(Rung::Relevant, full.runner, began, decision));
         }

@@ -179,7 +179,7 @@ impl Expected {
 /// Whether some case is named by more than its index, so that its name may vary from run to run.
 pub fn has_worded_cases(run: &TestRun) -> bool {
     let label = |case: &TestId| case.as_str().split_once('[').map(|(_, label)| label.to_owned());
-    run.started.iter().filter_map(label).any(|label| label.contains(|c: char| !c.is_ascii_digit() && c != ']'))
+    run.started.iter().filter_map(label).any(|label| label.contains(|c: char| !c.is_ascii_digit() && !"[]".contains(c)))
 }
 
 fn skips_by_class(run: &TestRun) -> Tally {

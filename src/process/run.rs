@@ -42,6 +42,13 @@ pub enum Line {
     Stderr(String),
 }
 
+impl Line {
+    pub fn text(&self) -> &str {
+        let (Self::Stdout(text) | Self::Stderr(text)) = self;
+        text
+    }
+}
+
 /// Runs a command to its end or to `limit`. Death by a signal is an error: something outside, such as the kernel's
 /// OOM killer, did it.
 pub fn run(command: Command, limit: Duration) -> Result<Finished> {

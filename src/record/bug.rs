@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{BugId, RungRecord, Runner, TestId, Versions};
+use super::{BugId, Day, RungRecord, Runner, TestId, Versions};
 
 words! {
     /// The patches whose outcome is known beforehand.
@@ -19,6 +19,12 @@ pub struct BugRecord {
     /// The sources of the triggers, kept under `originals`.
     pub trigger_files: Vec<String>,
     pub report_url: Option<String>,
+    /// When the developer fixed it, if that is known.
+    #[serde(default)]
+    pub date: Option<Day>,
+    /// The sources of tests that do not compile here, and so are no part of its suite.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out_tests: Vec<String>,
     /// In the order empty, broken, fix; on `plain`, then on `warm`.
     pub controls: Vec<Control>,
     pub environment_failures: Vec<TestId>,

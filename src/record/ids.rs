@@ -23,9 +23,10 @@ impl BugId {
         &self.0
     }
 
-    /// `Lang` of `Lang-1`; the whole name where it ends in no number.
+    /// `Lang` of `Lang-1`; likewise of `lib-3f2a9c1`; the whole name where it ends in no number.
     pub fn project(&self) -> &str {
-        self.parts().0
+        let is_hash = |end: &str| end.len() >= 7 && end.bytes().all(|byte| byte.is_ascii_hexdigit());
+        self.0.rsplit_once('-').filter(|(_, end)| is_hash(end)).map_or(self.parts().0, |(project, _)| project)
     }
 
     pub fn number(&self) -> Option<u32> {
@@ -141,6 +142,11 @@ impl TestId {
 
     pub fn class(&self) -> &str {
         self.0.split_once("::").map_or(&self.0, |(class, _)| class)
+    }
+
+    /// The class that a nested one lies in, or else the test's own.
+    pub fn outer_class(&self) -> &str {
+        self.class().split('$').next().unwrap_or_default()
     }
 
     /// With its `[parameters]`, if it has any.

@@ -9,7 +9,7 @@ mod results;
 mod watch;
 
 pub use events::{EventLog, EventReader};
-pub use files::{Lock, read_json, replace};
+pub use files::{Lock, list, read, read_json, remove, replace};
 pub use parallel::map_in_parallel;
 pub use results::{results_header, results_rows};
 pub use watch::Watch;

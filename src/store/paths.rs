@@ -13,6 +13,8 @@ pub const LOGS: &str = "logs";
 pub const BUGS: &str = "bugs";
 pub const REVIEWS: &str = "reviews";
 pub const EVENTS: &str = "events";
+/// What `mine` has made of each commit.
+pub const CANDIDATES: &str = "candidates.jsonl";
 pub const LIVE: &str = ".live";
 
 /// All that a run leaves at the top of the folder.

@@ -8,7 +8,7 @@ use super::build::Build;
 use crate::config::Catalog;
 use crate::jvm::Toolchain;
 use crate::patch::Patch;
-use crate::record::{BugId, TestId};
+use crate::record::{BugId, Day, TestId};
 
 pub trait BugSource: Send + Sync {
     /// This needs no Java.
@@ -33,6 +33,11 @@ pub trait BugSource: Send + Sync {
     /// What its builds and tests must read, besides their tree and the system's files.
     fn needed_paths(&self) -> Vec<PathBuf> {
         self.jars()
+    }
+
+    /// Whether a bug's name leads to its fix, so that no path which an agent sees may hold it.
+    fn has_telling_names(&self) -> bool {
+        false
     }
 
     /// The only major version of Java that will do, if only one will.
@@ -70,6 +75,8 @@ pub struct Installation<'a> {
 pub struct Exported {
     pub triggers: Vec<TestId>,
     pub report_url: Option<String>,
+    /// When the developer fixed it.
+    pub date: Option<Day>,
     pub oracle: Oracle,
 }
 

@@ -1,11 +1,12 @@
 //! What every build tool answers: which roots, classpath and options; how does the project run its own suite?
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::config::BuildTool;
 use crate::jvm::{Jvm, Layout, Recording, Target, TestRun, Toolchain};
 use crate::record::{Status, TestId};
 
@@ -14,10 +15,12 @@ pub trait Build: Send + Sync {
     fn survey(&self, tools: &Toolchain, tree: &Path, triggers: &[TestId]) -> Result<Project>;
 
     /// Compiles the main sources in `tree`, then the tests.
-    fn compile(&self, tools: &Toolchain, tree: &Path, limit: Duration) -> Result<Built>;
+    fn compile(&self, tools: &Toolchain, tree: &Path, project: &Project, limit: Duration) -> Result<Built>;
 
     /// Whether `compile` and `test` both compile just the sources that have no class file yet.
-    fn is_incremental(&self) -> bool;
+    fn is_incremental(&self) -> bool {
+        false
+    }
 
     /// Tests what was compiled in `tree`, in a new JVM. `progress` hears how many tests have run.
     fn test(
@@ -45,6 +48,22 @@ pub struct Project {
     pub is_layout_inferred: bool,
     /// How long the build from nothing took.
     pub build_ms: u64,
+    /// The sources of tests that do not compile, where the project may do without such.
+    pub left_out_tests: Vec<String>,
+    /// Only for Maven and Gradle.
+    pub tool: Option<InstalledTool>,
+}
+
+/// A build tool, as the survey found it on this machine.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct InstalledTool {
+    pub kind: BuildTool,
+    /// It holds `bin`. A wrapper has downloaded it by now.
+    pub home: PathBuf,
+    /// Where it keeps the libraries that it has downloaded.
+    pub repository: PathBuf,
+    /// The folders of the project into which its tests report.
+    pub report_dirs: Vec<String>,
 }
 
 /// What came of a build.
@@ -59,6 +78,11 @@ pub struct Built {
 pub struct Unbuildable {
     pub log: String,
 }
+
+/// The settings name no triggers, and none were found.
+#[derive(Debug, thiserror::Error)]
+#[error("no test fails before the fix and passes after it ({0})")]
+pub struct NoTriggers(pub String);
 
 /// A test command had to compile first, and could not.
 #[derive(Debug, thiserror::Error)]

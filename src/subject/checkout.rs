@@ -28,7 +28,7 @@ use crate::store::{self, Lock};
 use crate::{process, text};
 
 /// Raise it whenever a checkout's folders, or the results beside them, come to hold something else.
-const CACHE_VERSION: u32 = 4;
+const CACHE_VERSION: u32 = 5;
 
 const PRISTINE: &str = "pristine";
 const BUILT: &str = "built";
@@ -68,7 +68,8 @@ impl Checkout {
         let secret = subject.source.identity(bug)?;
         let identity = text::sha256(format!("{CACHE_VERSION} {secret} {}", tools.identity()));
         let home = subject.source.installation().map(|installation| installation.home);
-        let key = format!("{bug}.{:.12}", text::sha256(format!("{identity} {} {home:?}", tools.location())));
+        let name = if subject.source.has_telling_names() { "bug" } else { bug.as_str() };
+        let key = format!("{name}.{:.12}", text::sha256(format!("{identity} {} {home:?}", tools.location())));
         let in_use = Lock::share(&tools.cache.lock_path(&key))?;
 
         let dir = tools.cache.checkout(&key);
@@ -180,7 +181,7 @@ fn lock_for_writing(cache: &Cache, key: &str, on_wait: OnWait) -> Result<Lock> {
 }
 
 fn source_tree(pristine: &Path, project: &Project) -> Result<Tree> {
-    let encoding = project.layout.main.option("-encoding").unwrap_or("UTF-8");
+    let encoding = project.layout.main_option("-encoding").unwrap_or("UTF-8");
     let mut tree = Tree::open(pristine, &project.main_dirs, encoding)?;
     tree.protect(&project.test_dirs);
     Ok(tree)
@@ -232,7 +233,13 @@ impl Stored {
         let pristine = Mirror::of(&dir.join(PRISTINE))?;
         let built = Mirror::of(&tree)?;
         let file_count = pristine.files().len() + built.files().len();
-        let facts = Facts { triggers: exported.triggers, report_url: exported.report_url, project, file_count };
+        let facts = Facts {
+            triggers: exported.triggers,
+            report_url: exported.report_url,
+            date: exported.date,
+            project,
+            file_count,
+        };
         vault.write(&dir.join(ORACLE), &SealedOracle::of(&exported.oracle))?;
         store::replace(&dir.join(Cache::WHOLE), &serde_json::to_vec(&facts)?)?;
         Ok(Self { facts, oracle: exported.oracle, pristine, built })

@@ -5,12 +5,13 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::build::Project;
-use crate::record::TestId;
+use crate::record::{Day, TestId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Facts {
     pub triggers: Vec<TestId>,
     pub report_url: Option<String>,
+    pub date: Option<Day>,
     pub project: Project,
     /// How many files the checkout has. A cleaner of old files may have taken some since.
     pub file_count: usize,

@@ -43,7 +43,7 @@ impl Workspace {
     pub fn warm_obstacle(&self, patch: &Patch) -> Option<String> {
         let facts = &self.checkout.facts;
         let foreign = patch.changes.iter().find(|change| match change.before {
-            Some(_) => !facts.project.layout.main.files.contains(&change.path),
+            Some(_) => !facts.project.layout.main_files().any(|file| *file == change.path),
             None => !change.path.ends_with(".java") || facts.package_folder(&change.path).is_none(),
         })?;
         Some(format!("the patch changes {}, which is not among the sources that javac gets", foreign.path))

@@ -63,7 +63,7 @@ impl Runner for Plain {
     fn build(&mut self, patch: &Patch, limit: Duration) -> Result<Built> {
         self.lay_out(patch, Stale::by(patch, &self.checkout))?;
         let checkout = &self.checkout;
-        let built = checkout.subject.build().compile(checkout.tools(), &self.tree, limit)?;
+        let built = checkout.subject.build().compile(checkout.tools(), &self.tree, &checkout.facts.project, limit)?;
         if built.status == Status::Pass {
             self.snapshot = Some(checkout.built.snapshot(&self.tree)?);
         }

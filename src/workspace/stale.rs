@@ -40,7 +40,7 @@ impl Stale {
         for program in &layout.programs {
             remove_files(&tree.join(&program.output), usize::MAX, |_| true)?;
         }
-        for output in [&layout.main, &layout.test].map(|call| tree.join(&call.output)) {
+        for output in layout.outputs().map(|output| tree.join(output)) {
             if self != Self::OwnClasses {
                 remove_files(&output, usize::MAX, |name| name.ends_with(".class"))?;
                 continue;

@@ -140,8 +140,7 @@ impl Warm {
         if let Some(tree) = &latest.with_new_data {
             return tree.restore(&self.tree);
         }
-        let layout = &self.checkout.facts.project.layout;
-        let outputs = [&layout.main, &layout.test].map(|call| self.tree.join(&call.output));
+        let outputs: Vec<PathBuf> = self.checkout.facts.project.layout.outputs().map(|it| self.tree.join(it)).collect();
         let is_compiled = |path: &Path| {
             path.extension().is_some_and(|end| end == "class") && outputs.iter().any(|output| path.starts_with(output))
         };
@@ -258,7 +257,7 @@ impl WarmJvm {
         let mut jvm = Jvm::start(checkout.tools(), tree, layout)?;
         let source = source_to_rehearse(checkout);
         // A small project compiles quickly enough without much practice.
-        let rehearsals = layout.main.files.len().min(MOST_REHEARSALS);
+        let rehearsals = layout.main_files().count().min(MOST_REHEARSALS);
         let ready = Request::Ready { source: &source.unwrap_or_default(), rehearsals };
         jvm.request(&ready, checkout.tools().setup_timeout(), &mut |_| ())?;
 
@@ -270,11 +269,10 @@ impl WarmJvm {
 
 /// The class that a trigger's class is named after, or else a source of more than common length.
 fn source_to_rehearse(checkout: &Checkout) -> Option<String> {
-    let files = &checkout.facts.project.layout.main.files;
+    let mut files: Vec<String> = checkout.facts.project.layout.main_files().cloned().collect();
     let mut tested =
         checkout.facts.triggers.iter().filter_map(|test| checkout.source_of(&test.class().replace("Test", "")));
     tested.find(|path| files.contains(path)).or_else(|| {
-        let mut files = files.clone();
         files.sort_by_cached_key(|file| checkout.pristine.source().join(file).metadata().map_or(0, |it| it.len()));
         files.get(files.len() * 9 / 10).cloned()
     })

@@ -4,6 +4,7 @@ mod agents;
 mod model;
 mod problems;
 mod settings;
+mod subject;
 
 pub use problems::Problem;
 pub use settings::problems;

@@ -1,16 +1,15 @@
 //! The checks of each table but a model's.
 
 use std::ops::RangeInclusive;
-use std::path::{Component, Path};
 
 use super::agents::agent;
 use super::model::model;
 use super::problems::{Check, Problem, SECONDS};
+use super::subject::subject;
 use crate::config::arms::BUILT_IN_ARMS;
 use crate::config::edition::Edition;
 use crate::config::model::Provider;
 use crate::config::settings::Settings;
-use crate::config::subject::{SubjectKind, SubjectSettings};
 use crate::config::validation::ValidationSettings;
 use crate::record::MANUAL_ARM;
 use crate::record::Runner;
@@ -105,43 +104,5 @@ fn limits(check: &mut Check, settings: &Settings) {
         check.range(key, dollars, 0.0..=1e9);
         let message = "a limit in dollars needs `input_price` and `output_price` for every model";
         check.require(dollars.is_none() || are_priced, key, message);
-    }
-}
-
-fn subject(check: &mut Check, subject: &SubjectSettings) {
-    if subject.kind == SubjectKind::Defects4j {
-        let message = "this describes a local project; add kind = \"local\" to [subject]";
-        check.require(subject.bugs.is_empty(), "bugs", message);
-        check.require(subject.root.is_none(), "root", message);
-        check.require(subject.jvm_options.is_empty(), "jvm_options", message);
-        return;
-    }
-    check.require(!subject.bugs.is_empty(), "kind", "a local subject needs at least one [subject.bugs.NAME]");
-    project_folders(check, subject);
-    let are_options = subject.jvm_options.iter().all(|word| word.starts_with('-'));
-    let message = "each of `jvm_options` must start with `-`. Join an option to its value, as in \"--add-opens=…\"";
-    check.require(are_options, "jvm_options", message);
-    local_bugs(&mut check.table("bugs"), subject);
-}
-
-fn project_folders(check: &mut Check, subject: &SubjectSettings) {
-    let is_inside =
-        |folder| Path::new(folder).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-    let message = |key| format!("`{key}` must list folders inside the project, relative to `root`");
-    for (key, folders) in [("sources", &subject.sources), ("tests", &subject.tests)] {
-        check.require(!folders.is_empty() && folders.iter().all(is_inside), key, message(key));
-    }
-    for (key, folders) in [("resources", &subject.resources), ("test_resources", &subject.test_resources)] {
-        check.require(folders.iter().all(is_inside), key, message(key));
-    }
-}
-
-fn local_bugs(check: &mut Check, subject: &SubjectSettings) {
-    check.names("a bug", &[], subject.bugs.keys());
-    for (name, bug) in &subject.bugs {
-        let is_test = |class: &str| !class.is_empty() && !class.contains([' ', '#', '/', ':']);
-        let holds = !bug.triggers.is_empty() && bug.triggers.iter().all(|test| is_test(test.class()));
-        let message = "`triggers` must list the tests that the bug fails, each as \"pkg.Class::method\"";
-        check.table(name).require(holds, "triggers", message);
     }
 }

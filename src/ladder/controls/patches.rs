@@ -98,7 +98,7 @@ impl ControlBench<'_> {
 pub fn broken_patch(checkout: &Checkout, oracle: &Oracle) -> Result<Patch> {
     let changes = oracle.fix.iter().flat_map(|fix| &fix.changes);
     let fixed = changes.filter(|change| change.before.is_some() && change.path.ends_with(".java"));
-    let compiled = &checkout.facts.project.layout.main.files;
+    let compiled = checkout.facts.project.layout.main_files().filter(|file| checkout.tree.may_change(file));
     let path = fixed.map(|change| &change.path).chain(compiled).next().context("the project has no Java source")?;
 
     let before = checkout.original(path)?;

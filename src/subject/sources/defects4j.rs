@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::config::{Catalog, SubjectSettings, UsageError};
 use crate::jvm::{Jars, Toolchain};
 use crate::patch::{FileChange, Patch};
-use crate::record::{BugId, TestId};
+use crate::record::{BugId, Day, TestId};
 use crate::subject::bug_source::{BugSource, Exported, Installation, Oracle};
 use crate::subject::build::Build;
 use crate::subject::builds::Defects4jBuild;
@@ -77,6 +77,14 @@ impl Defects4jBugs {
         fix.changes.iter().filter(|change| change.path.ends_with(".java")).filter_map(new_in).flatten().collect()
     }
 
+    /// Of the developer's commit. It is unknown where the checkout lacks that, as Chart's do.
+    fn date(&self, tools: &Toolchain, bug: &BugId, tree: &Path) -> Option<Day> {
+        let revisions = self.column(bug.project(), "active-bugs.csv", "revision.id.fixed")?;
+        let (_, revision) = revisions.iter().find(|(n, _)| Some(*n) == bug.number())?;
+        let time = git(tools, tree, &["log", "-1", "--format=%at", revision, "--"]).ok()??;
+        Day::of_unix_time(text::decode(&time).trim().parse().ok()?)
+    }
+
     /// What `defects4j export` gives. That starts three JVMs, so the text that it would copy is taken where known.
     fn listed(&self, tools: &Toolchain, tree: &Path, name: &str, known: Option<String>) -> Result<Vec<String>> {
         let Some(text) = known else { return self.defects4j.export(tools, tree, name) };
@@ -128,9 +136,10 @@ impl BugSource for Defects4jBugs {
         let fix = read_fix(tools, tree, &format!("D4J_{}_{number}", bug.project()))?;
         let relevant = self.relevant(tools, bug, tree)?;
         let triggers = self.triggers(tools, tree)?;
+        let date = self.date(tools, bug, tree);
         hide_modified_classes(tree)?;
         let oracle = Oracle { fix_comments: self.fix_comments(tools, bug, tree, &fix), fix: Some(fix), relevant };
-        Ok(Exported { triggers, report_url: self.report_url(bug), oracle })
+        Ok(Exported { triggers, report_url: self.report_url(bug), date, oracle })
     }
 
     fn build(&self) -> &dyn Build {

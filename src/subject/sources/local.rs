@@ -1,40 +1,41 @@
 //! The bugs of a local Java project, as `[subject.bugs]` lists them.
 
 use std::fmt::Write;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use walkdir::WalkDir;
+use anyhow::{Result, bail};
 
-use crate::config::{Catalog, LocalBug, SubjectSettings, UsageError};
-use crate::jvm::{Target, Toolchain};
+use super::listed::{self, content_hash};
+use super::local_build::{local_tool, old_builds};
+use crate::config::{BugSettings, BuildTool, Catalog, SubjectSettings, UsageError};
+use crate::jvm::Toolchain;
 use crate::patch::{self, Options, Patch, Tree};
 use crate::record::BugId;
 use crate::store::paths;
 use crate::subject::bug_source::{BugSource, Exported, Oracle};
 use crate::subject::build::Build;
-use crate::subject::builds::JavacBuild;
+use crate::subject::builds::{BrokenTests, ProjectBuild, libraries};
 use crate::subject::mirror::Mirror;
-use crate::text;
-
-/// What Maven and Gradle leave. It may be compiled from the fixed version.
-const OLD_CLASSES: [&str; 3] = ["target/classes", "target/test-classes", "build/classes"];
+use crate::subject::probe::triggers_of;
+use crate::subject::roles::{Role, role_of};
 
 pub struct LocalBugs {
+    /// Their `build` is settled.
     settings: SubjectSettings,
     /// The experiment folder.
     dir: PathBuf,
-    build: JavacBuild,
+    build: ProjectBuild,
 }
 
 impl LocalBugs {
     pub fn new(settings: &SubjectSettings, dir: &Path) -> Self {
-        Self { settings: settings.clone(), dir: dir.to_owned(), build: JavacBuild::new(settings) }
+        let settings =
+            SubjectSettings { build: Some(local_tool(settings, &first_root(settings, dir))), ..settings.clone() };
+        Self { build: ProjectBuild::new(&settings, BrokenTests::FailTheBuild), settings, dir: dir.to_owned() }
     }
 
-    fn bug(&self, bug: &BugId) -> Result<&LocalBug> {
-        self.settings.bugs.get(bug.as_str()).with_context(|| format!("the settings have no [subject.bugs.{bug}]"))
+    fn bug(&self, bug: &BugId) -> Result<&BugSettings> {
+        listed::bug(&self.settings, bug)
     }
 
     fn root(&self, bug: &BugId) -> Result<PathBuf> {
@@ -43,7 +44,8 @@ impl LocalBugs {
             UsageError(format!("cannot open {}, the root of {bug}: {error}. Set subject.root", given.display()))
         })?;
         let mut folders = self.settings.sources.iter().chain(&self.settings.tests);
-        if let Some(folder) = folders.find(|folder| !root.join(folder).is_dir()) {
+        let missing = folders.find(|folder| !root.join(folder).is_dir());
+        if let Some(folder) = missing.filter(|_| self.settings.build == Some(BuildTool::Javac)) {
             bail!(UsageError(format!(
                 "the project of {bug} has no folder {folder}; fix subject.sources or subject.tests"
             )));
@@ -61,9 +63,7 @@ impl LocalBugs {
         let diffs = self.settings.bugs.values().flat_map(|bug| bug.inject.iter().chain(&bug.fix));
         excluded.extend(diffs.filter_map(|diff| dir.join(diff).canonicalize().ok()));
 
-        let is_on_classpath =
-            |folder: &PathBuf| self.settings.classpath.iter().any(|it| root.join(it).starts_with(folder));
-        excluded.extend(OLD_CLASSES.iter().map(|folder| root.join(folder)).filter(|folder| !is_on_classpath(folder)));
+        excluded.extend(old_builds(&self.settings, &root));
         excluded.push(dir);
         Mirror::without(&root, &excluded)
     }
@@ -78,7 +78,8 @@ impl LocalBugs {
 
     /// Tests that a fix adds or changes belong to the bug's suite, for every patch alike. Returns the rest of the fix.
     fn adopt_tests(&self, fix: Patch, tree: &Path) -> Result<Patch> {
-        let (of_tests, changes) = fix.changes.into_iter().partition(|change| self.build.belongs_to_tests(&change.path));
+        let (of_tests, changes) =
+            fix.changes.into_iter().partition(|change| role_of(&change.path, &self.settings) == Role::Test);
         Patch { changes: of_tests, repairs: Vec::new() }.write_to(tree)?;
         Ok(Patch { changes, repairs: Vec::new() })
     }
@@ -86,18 +87,16 @@ impl LocalBugs {
 
 impl BugSource for LocalBugs {
     fn catalog(&self) -> Result<Catalog> {
-        Ok(Catalog { active: self.settings.bugs.keys().map(BugId::new).collect(), deprecated: Vec::new() })
+        Ok(listed::catalog(&self.settings))
     }
 
     /// Any byte of the project counts, and its place does not, so that a moved folder keeps its cache.
     fn identity(&self, bug: &BugId) -> Result<String> {
         let own = self.bug(bug)?;
-        let bearing =
-            SubjectSettings { root: None, java_home: None, bugs: Default::default(), ..self.settings.clone() };
-        let mut identity = format!("{bearing:?} {:?} {:?}", own.triggers, own.relevant);
+        let mut identity = format!("{:?} {:?} {:?}", self.settings.of_build(), own.triggers, own.relevant);
 
         let project = self.project(bug)?;
-        let outside = self.build.libraries(project.source()).into_iter().filter(|entry| entry.starts_with('/'));
+        let outside = libraries(&self.settings, project.source()).into_iter().filter(|entry| entry.starts_with('/'));
         for name in project.files().into_iter().chain(project.links()).chain(outside) {
             write!(identity, " {name} {}", content_hash(&project.source().join(&name)))?;
         }
@@ -107,7 +106,7 @@ impl BugSource for LocalBugs {
         Ok(identity)
     }
 
-    fn export(&self, _tools: &Toolchain, bug: &BugId, tree: &Path) -> Result<Exported> {
+    fn export(&self, tools: &Toolchain, bug: &BugId, tree: &Path) -> Result<Exported> {
         let own = self.bug(bug)?;
         self.project(bug)?.restore(tree)?;
         let injected = own.inject.as_ref().map(|diff| self.read_diff(diff, tree)).transpose()?;
@@ -118,11 +117,15 @@ impl BugSource for LocalBugs {
         let given = own.fix.as_ref().map(|diff| self.read_diff(diff, tree)).transpose()?;
         let whole_fix = given.or(injected.map(|patch| patch.reversed()));
         let fix = whole_fix.map(|fix| self.adopt_tests(fix, tree)).transpose()?;
-        let classes_of_triggers = || Target::group(&own.triggers).into_iter().map(|target| target.class).collect();
-        let relevant = own.relevant.clone().unwrap_or_else(classes_of_triggers);
+        let triggers = match &fix {
+            Some(fix) if own.triggers.is_empty() => triggers_of(tools, &self.build, tree, fix, &[])?,
+            _ => own.triggers.clone(),
+        };
+        let relevant = listed::relevant(own, &triggers);
         Ok(Exported {
-            triggers: own.triggers.clone(),
+            triggers,
             report_url: None,
+            date: None,
             oracle: Oracle { fix, relevant, fix_comments: Vec::new() },
         })
     }
@@ -133,27 +136,19 @@ impl BugSource for LocalBugs {
 
     /// A project that a bug is injected into is the fixed version.
     fn secrets(&self) -> Vec<PathBuf> {
-        let of_bugs = self.settings.bugs.values().flat_map(|bug| [&bug.root, &bug.inject, &bug.fix]);
-        of_bugs.chain([&self.settings.root]).flatten().map(|path| self.dir.join(path)).collect()
+        listed::paths(&self.settings, &self.dir)
     }
 
     fn jars(&self) -> Vec<PathBuf> {
-        let first_root = self.settings.bugs.values().find_map(|bug| bug.root.as_ref());
-        let root = self.dir.join(self.settings.root.as_ref().or(first_root).cloned().unwrap_or_default());
-        // In a sandbox, no path leads through the experiment folder.
-        let root = root.canonicalize().unwrap_or(root);
-        self.build.libraries(&root).iter().map(|entry| root.join(entry)).collect()
+        let root = first_root(&self.settings, &self.dir);
+        libraries(&self.settings, &root).iter().map(|entry| root.join(entry)).collect()
     }
 }
 
-/// A hash of a file, or of all that a folder holds, through any link.
-fn content_hash(path: &Path) -> String {
-    let mut listing = String::new();
-    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().flatten() {
-        if entry.file_type().is_file() {
-            let hash = fs::read(entry.path()).ok().map(text::sha256);
-            let _ = write!(listing, "{:?} {hash:?}", entry.path().strip_prefix(path).ok());
-        }
-    }
-    text::sha256(listing)
+/// The project's folder, or else that of the first bug which has its own.
+fn first_root(settings: &SubjectSettings, dir: &Path) -> PathBuf {
+    let of_bug = settings.bugs.values().find_map(|bug| bug.root.as_ref());
+    let root = dir.join(settings.root.as_ref().or(of_bug).cloned().unwrap_or_default());
+    // In a sandbox, no path leads through the experiment folder.
+    root.canonicalize().unwrap_or(root)
 }

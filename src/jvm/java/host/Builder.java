@@ -15,7 +15,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * The compile rung. The working directory holds the built buggy version with a patch's sources
+ * The compile rung. The tree holds the built buggy version with a patch's sources
  * written over it; this leaves the class files that a clean build would.
  */
 final class Builder {
@@ -23,21 +23,24 @@ final class Builder {
 
     private final Project project;
     private final Events events;
-    private final Compiler main;
-    private final Compiler test;
+    private final Map<Project.Javac, Compiler> compilers = new HashMap<>();
+    /** An annotation processor can make any class depend on any source. */
+    private final boolean hasProcessors;
     private final Originals originals;
     private final Map<String, String> texts = new HashMap<>();
     private Rebuild latest;
-    private StringWriter log;
+    private StringWriter log = new StringWriter();
     private String rehearsalSource;
     private int rehearsalsLeft;
 
-    /** The working directory must hold no patch yet. */
+    /** The tree must hold no patch yet. */
     Builder(Project project, Events events) throws IOException {
         this.project = project;
         this.events = events;
-        main = new Compiler(project.main);
-        test = new Compiler(project.test);
+        for (Project.Javac call : project.calls) {
+            compilers.put(call, new Compiler(call));
+        }
+        hasProcessors = compilers.values().stream().anyMatch(compiler -> !compiler.call.isTest && compiler.hasProcessors);
         originals = new Originals(project);
         latest = new Rebuild(originals);
     }
@@ -49,7 +52,7 @@ final class Builder {
     /** javac is many times slower until the JIT has seen it work, so idle time goes to practice. */
     void planRehearsal(String source, int times) {
         rehearsalSource = source;
-        rehearsalsLeft = main.hasProcessors ? 0 : times;
+        rehearsalsLeft = hasProcessors ? 0 : times;
     }
 
     boolean needsRehearsal() {
@@ -59,7 +62,7 @@ final class Builder {
     void rehearse() throws IOException {
         rehearsalsLeft--;
         try {
-            main.rehearse(rehearsalSource, new StringWriter());
+            compilers.get(project.callFor(rehearsalSource)).rehearse(rehearsalSource, new StringWriter());
         } catch (RuntimeException disturbed) {
             // patchdeck may be rewriting the checkout meanwhile. Nothing rests on a rehearsal.
             rehearsalsLeft = 0;
@@ -72,7 +75,7 @@ final class Builder {
         latest.forgetRisks();
         latest = new Rebuild(originals);
         boolean isOfKnownClasses = changed.stream().noneMatch(this::hasUnknownClasses);
-        boolean passed = main.hasProcessors || changed.isEmpty() || !isOfKnownClasses
+        boolean passed = hasProcessors || changed.isEmpty() || !isOfKnownClasses
                 ? compileAll(changed) : compileAffected(changed);
         latest.forgetRisks();
         events.log(log.toString());
@@ -80,15 +83,22 @@ final class Builder {
     }
 
     private boolean hasUnknownClasses(String source) {
-        return originals.of(source).isEmpty() && project.main.files.contains(source);
+        boolean isCompiled = project.callFor(source).files.contains(source);
+        return isCompiled && originals.of(source).isEmpty() && !source.endsWith("package-info.java");
     }
 
     private boolean compileAffected(List<String> changed) throws IOException {
-        Result result = settle(main, project.main.files, new TreeSet<>(changed));
-        if (result == Result.PASSED) {
-            result = settle(test, project.test.files, new TreeSet<>());
+        for (Project.Javac call : project.calls) {
+            Result result = settle(compilers.get(call), call.files, sourcesOf(call, changed));
+            if (result != Result.PASSED) {
+                return result == Result.REACHES_ALL && compileAll(changed);
+            }
         }
-        return result == Result.REACHES_ALL ? compileAll(changed) : result == Result.PASSED;
+        return true;
+    }
+
+    private Set<String> sourcesOf(Project.Javac call, List<String> changed) {
+        return changed.stream().filter(source -> project.callFor(source) == call).collect(Collectors.toCollection(TreeSet::new));
     }
 
     /** Compiles some sources, and again with those that they affect, until no more are. A constant can reach far. */
@@ -110,19 +120,24 @@ final class Builder {
     private boolean compileAll(List<String> changed) throws IOException {
         List<ClassFile> strays = originals.strays();
         // The others are of sources that the build compiles apart, and that depend on none of these.
-        strays.removeIf(type -> !main.hasProcessors && !type.sourceFile.isEmpty());
+        strays.removeIf(type -> !hasProcessors && !type.sourceFile.isEmpty());
         latest.remove(strays);
-        latest.removeClassesOf(project.test.files);
+        for (Project.Javac call : project.calls) {
+            latest.removeClassesOf(call.files);
+        }
 
-        Set<String> sources = new TreeSet<>(project.main.files);
-        sources.addAll(changed);
-        return compile(main, sources) && compile(test, project.test.files);
+        for (Project.Javac call : project.calls) {
+            Set<String> sources = sourcesOf(call, changed);
+            sources.addAll(call.files);
+            if (!compile(compilers.get(call), sources)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private boolean compile(Compiler compiler, Collection<String> sources) throws IOException {
-        if (compiler == main) {
-            log = new StringWriter();
-        }
+        log = new StringWriter();
         latest.removeClassesOf(sources);
         List<String> existing = sources.stream().filter(source -> new File(source).isFile()).collect(Collectors.toList());
         List<File> written = new ArrayList<>();
@@ -136,9 +151,11 @@ final class Builder {
     /** A new call is given no benefit of the doubt, nor is one into a class of the project that uses reflection. */
     private boolean reachesForTheJdk(Set<String> newCalls) throws IOException {
         for (String call : newCalls) {
-            File owner = new File(project.main.output, call.substring(0, call.lastIndexOf('.')) + ".class");
-            if (owner.isFile() && new ClassFile(owner).calls.stream().anyMatch(Builder::writesAField)) {
-                return true;
+            for (Project.Javac javac : project.calls) {
+                File owner = new File(javac.output, call.substring(0, call.lastIndexOf('.')) + ".class");
+                if (owner.isFile() && new ClassFile(owner).calls.stream().anyMatch(Builder::writesAField)) {
+                    return true;
+                }
             }
         }
         return Risk.of(newCalls) != Risk.NONE;

@@ -9,6 +9,7 @@ import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -81,6 +82,9 @@ public final class ClassFile {
 
     /** Every class file in a folder and below it. */
     static List<File> under(File folder) throws IOException {
+        if (!folder.exists()) {
+            return Collections.emptyList();
+        }
         try (Stream<Path> walk = Files.walk(folder.toPath())) {
             return walk.filter(path -> path.toString().endsWith(".class")).map(Path::toFile).collect(Collectors.toList());
         }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Writer;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -25,22 +26,29 @@ import javax.tools.ToolProvider;
 /** One of the project's javac calls, repeatable on any of its files. Its jars stay open between calls. */
 final class Compiler {
     private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
+    final Project.Javac call;
     private final List<String> options;
     private final List<File> classpath;
-    private final File output;
     private StandardJavaFileManager files;
-    /** An annotation processor can make any class depend on any source. */
     final boolean hasProcessors;
 
     Compiler(Project.Javac call) throws IOException {
-        output = call.output;
+        this.call = call;
         classpath = call.classpath.stream().map(File::new).collect(Collectors.toList());
         options = new ArrayList<>(call.options);
-        try (URLClassLoader path = new URLClassLoader(Project.urls(call.classpath), null)) {
-            hasProcessors = path.findResource("META-INF/services/javax.annotation.processing.Processor") != null;
-        }
+        hasProcessors = !options.contains("-proc:none") && (namesProcessors(options) || holdsProcessors(call.classpath));
         if (!hasProcessors) {
             options.add("-proc:none");
+        }
+    }
+
+    private static boolean namesProcessors(List<String> options) {
+        return options.stream().anyMatch(option -> option.matches("--?processor.*"));
+    }
+
+    private static boolean holdsProcessors(List<String> classpath) throws IOException {
+        try (URLClassLoader path = new URLClassLoader(Project.urls(classpath), null)) {
+            return path.findResource("META-INF/services/javax.annotation.processing.Processor") != null;
         }
     }
 
@@ -50,7 +58,9 @@ final class Compiler {
      * @param written gets each class file
      */
     boolean compile(Collection<String> sources, Writer log, List<File> written) throws IOException {
-        return call(sources, log, file -> {
+        // With it, javac would take the sources for a named module, and all here is on the classpath.
+        Files.deleteIfExists(new File(call.output, "module-info.class").toPath());
+        return run(sources, log, file -> {
             written.add(new File(file.toUri()));
             return file;
         });
@@ -58,7 +68,7 @@ final class Compiler {
 
     /** Compiles, and throws the classes away. */
     void rehearse(String source, Writer log) throws IOException {
-        call(Arrays.asList(source), log, file -> new ForwardingJavaFileObject<JavaFileObject>(file) {
+        run(Arrays.asList(source), log, file -> new ForwardingJavaFileObject<JavaFileObject>(file) {
             @Override
             public OutputStream openOutputStream() {
                 return new ByteArrayOutputStream();
@@ -66,7 +76,7 @@ final class Compiler {
         });
     }
 
-    private boolean call(Collection<String> sources, Writer log, UnaryOperator<JavaFileObject> sink)
+    private boolean run(Collection<String> sources, Writer log, UnaryOperator<JavaFileObject> sink)
             throws IOException {
         if (sources.isEmpty()) {
             return true;
@@ -75,7 +85,7 @@ final class Compiler {
             files = javac.getStandardFileManager(null, null, null);
             files.setLocation(StandardLocation.CLASS_PATH, classpath);
             files.setLocation(StandardLocation.SOURCE_PATH, new ArrayList<>());
-            files.setLocation(StandardLocation.CLASS_OUTPUT, Arrays.asList(output));
+            files.setLocation(StandardLocation.CLASS_OUTPUT, Arrays.asList(call.output));
         }
         JavaFileManager manager = new ForwardingJavaFileManager<JavaFileManager>(files) {
             @Override

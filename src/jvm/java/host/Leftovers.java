@@ -14,7 +14,7 @@ import java.util.TreeSet;
 
 /**
  * What one test class can leave to the next, though each has its own class loader: the JDK's settings, and files in the
- * working directory, which holds the home and the temporary folder too.
+ * tree, which holds the home and the temporary folder too.
  */
 final class Leftovers {
     private static final String FOLDER = "folder";
@@ -25,8 +25,11 @@ final class Leftovers {
     /** By path, something that changes with any write. */
     private final Map<String, String> stamps = new HashMap<>();
 
-    Leftovers() {
-        stampFilesIn(new File("."));
+    private final File root;
+
+    Leftovers(File root) {
+        this.root = root;
+        stampFilesIn(root);
     }
 
     /** A digest of what differs from the earlier state: empty where nothing does, and null where it cannot be told. */
@@ -46,7 +49,8 @@ final class Leftovers {
                 return null;
             }
             boolean isReadable = file.isFile() && file.canRead();
-            changes.append(path).append(isReadable ? Arrays.hashCode(Files.readAllBytes(file.toPath())) : file.exists());
+            changes.append(path.substring(root.getPath().length()));
+            changes.append(isReadable ? Arrays.hashCode(Files.readAllBytes(file.toPath())) : file.exists());
         }
         return changes.length() == 0 ? "" : Integer.toHexString(changes.toString().hashCode());
     }

@@ -23,12 +23,20 @@ final class Originals {
     private final Map<String, List<File>> copies = new HashMap<>();
 
     Originals(Project project) throws IOException {
-        assign(read(project.main.output), project.main.files);
-        Map<String, List<ClassFile>> amongTests = read(project.test.output);
-        assign(amongTests, project.test.files);
-        for (String source : project.main.files) {
-            take(amongTests, source).forEach(copy -> copies.computeIfAbsent(source, none -> new ArrayList<>()).add(copy.file));
+        List<String> mainSources = new ArrayList<>();
+        for (Project.Javac call : project.calls) {
+            Map<String, List<ClassFile>> classes = read(call.output);
+            assign(classes, call.files);
+            if (call.isTest) {
+                mainSources.forEach(source -> noteCopies(source, take(classes, source)));
+            } else {
+                mainSources.addAll(call.files);
+            }
         }
+    }
+
+    private void noteCopies(String source, List<ClassFile> found) {
+        found.forEach(copy -> copies.computeIfAbsent(source, none -> new ArrayList<>()).add(copy.file));
     }
 
     /** Null for a file that the buggy version's build did not make. */
@@ -68,8 +76,8 @@ final class Originals {
     private Map<String, List<ClassFile>> read(File output) throws IOException {
         Map<String, List<ClassFile>> classes = new HashMap<>();
         for (File file : ClassFile.under(output)) {
-            // Ant makes these up where javac writes none.
-            if (!file.getName().equals("package-info.class")) {
+            // Builds make up a package-info where javac writes none, and a module-info is no class.
+            if (!file.getName().endsWith("-info.class")) {
                 ClassFile type = new ClassFile(file);
                 String folder = type.name.substring(0, type.name.lastIndexOf('/') + 1);
                 byFile.put(file, type);

@@ -79,14 +79,14 @@ final class TestLoader extends URLClassLoader {
         if (name.startsWith("patchdeck.probe.")) {
             return TestLoader.class.getClassLoader().loadClass(name);
         }
-        for (File folder : new File[] {project.main.output, project.test.output}) {
-            File file = new File(folder, name.replace('.', '/') + ".class");
-            if (file.isFile()) {
+        for (Project.Javac call : project.calls) {
+            File file = new File(call.output, name.replace('.', '/') + ".class");
+            if (call.isLoaded && file.isFile()) {
                 try {
                     byte[] bytes = Files.readAllBytes(file.toPath());
-                    bytes = instrumenter.transform(name, bytes, folder != project.main.output);
+                    bytes = instrumenter.transform(name, bytes, call.isTest);
                     definePackageOf(name);
-                    CodeSource source = new CodeSource(folder.toURI().toURL(), (CodeSigner[]) null);
+                    CodeSource source = new CodeSource(call.output.toURI().toURL(), (CodeSigner[]) null);
                     return defineClass(name, bytes, 0, bytes.length, source);
                 } catch (IOException unreadable) {
                     throw new ClassNotFoundException(name, unreadable);

@@ -36,7 +36,8 @@ public final class Tests {
         this.project = project;
         this.events = events;
         junit = new URLClassLoader(Project.urls(project.junitPath), jdkAndListener());
-        driver = junit.loadClass("patchdeck.junit.Driver")
+        boolean hasPlatform = junit.getResource("patchdeck/junit/PlatformDriver.class") != null;
+        driver = junit.loadClass(hasPlatform ? "patchdeck.junit.PlatformDriver" : "patchdeck.junit.Driver")
                 .getMethod("run", ClassLoader.class, String.class, List.class, List.class, TestListener.class);
     }
 
@@ -70,10 +71,10 @@ public final class Tests {
      */
     void runSuite(List<String> classes, List<String> skipped, Recorder recorder) throws Exception {
         isolate(output -> {
-            Leftovers before = new Leftovers();
+            Leftovers before = new Leftovers(project.root);
             for (String name : classes) {
                 Risk own = runClass(name, skipped, recorder, new Reporter(null, output));
-                Leftovers after = new Leftovers();
+                Leftovers after = new Leftovers(project.root);
                 if (recorder != null) {
                     recorder.reportFootprint();
                 }

@@ -17,6 +17,7 @@ import junit.framework.TestCase;
 import junit.framework.TestResult;
 import junit.framework.TestSuite;
 import org.junit.runner.Description;
+import org.junit.runner.RunWith;
 import org.junit.runner.manipulation.Filter;
 import org.junit.runner.manipulation.NoTestsRemainException;
 import org.junit.runner.notification.Failure;
@@ -60,6 +61,13 @@ public final class Driver implements junit.framework.TestListener {
             // The cache would keep every test class's loader alive.
             JUnit4TestAdapterCache.getDefault().clear();
         }
+    }
+
+    /** Whether the class has tests of JUnit 3 or 4. */
+    static boolean hasTests(Class<?> type) {
+        return Test.class.isAssignableFrom(type) || type.isAnnotationPresent(RunWith.class)
+                || Arrays.stream(type.getMethods())
+                        .anyMatch(method -> method.isAnnotationPresent(org.junit.Test.class) || method.getName().equals("suite"));
     }
 
     private Test suite(Class<?> type, List<String> methods, Predicate<String> wanted) throws Exception {

@@ -76,6 +76,8 @@ public final class Trace {
     /** Hears JUnit's events. Of a parameterised test, the cases after the first failing one do not count. */
     public void testStarted() {
         current = null;
+        // An earlier case of a parameterized test has passed, or a factory has made this one.
+        testIsOver = failed;
     }
 
     public void testFailed() {

@@ -62,8 +62,7 @@ final class Classes {
     private final Map<String, Facts> all = new HashMap<>();
 
     Classes(Project project) {
-        read(project.test.output);
-        read(project.main.output);
+        project.calls.stream().filter(call -> call.isLoaded).forEach(call -> read(call.output));
     }
 
     private void read(File file) {
@@ -75,7 +74,7 @@ final class Classes {
         } else if (file.getName().endsWith(".class")) {
             try {
                 ClassReader reader = new ClassReader(Files.readAllBytes(file.toPath()));
-                all.put(reader.getClassName(), new Facts(reader));
+                all.putIfAbsent(reader.getClassName(), new Facts(reader));
             } catch (IOException unreadable) {
                 throw new UncheckedIOException(unreadable);
             }

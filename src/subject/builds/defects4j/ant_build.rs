@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::ant_log::{classpath, inside, task_line};
-use crate::jvm::{Javac, Layout, Program};
+use crate::jvm::{Javac, Layout, Module, Program};
 
 /// One call of javac or of a program, as the log has it.
 #[derive(Default, PartialEq)]
@@ -38,7 +38,7 @@ pub fn read(log: &str, sources: &Sources) -> (Layout, Option<String>) {
     let main_at = first_on(sources.main_dir);
     let test_at = first_on(sources.test_dir);
     let javac_at = |at: Option<usize>| at.map(|at| calls[at].javac(sources.tree)).unwrap_or_default();
-    let mut layout = Layout { main: javac_at(main_at), test: javac_at(test_at), ..Layout::default() };
+    let mut layout = Layout::of_one(Module { main: javac_at(main_at), test: javac_at(test_at), ..Module::default() });
 
     let obstacle = match main_at.zip(test_at) {
         Some((main_at, test_at)) if main_at < test_at => {
@@ -53,26 +53,27 @@ pub fn read(log: &str, sources: &Sources) -> (Layout, Option<String>) {
 /// Takes in a call that comes after the sources were compiled.
 fn add(layout: &mut Layout, call: &LoggedCall, sources: &Sources) -> Result<(), String> {
     let refusal = || format!("the build runs {} on the compiled sources, in a way that is not known", call.program);
+    let module = &mut layout.modules[0];
     match call.task {
-        "javac" => add_among_tests(layout, call.javac(sources.tree)),
+        "javac" => add_among_tests(module, call.javac(sources.tree)),
         "java" => {
-            layout.programs.push(call.program_of(&layout.main.output, sources).ok_or_else(refusal)?);
+            layout.programs.push(call.program_of(&module.main.output, sources).ok_or_else(refusal)?);
             Ok(())
         }
-        _ if call.may_use(&layout.main.output) => Err(refusal()),
+        _ if call.may_use(&module.main.output) => Err(refusal()),
         _ => Ok(()),
     }
 }
 
 /// Closure compiles its sources once more with its tests, and some that only the tests use.
-fn add_among_tests(layout: &mut Layout, mut call: Javac) -> Result<(), String> {
-    if call.output != layout.test.output || call.options != layout.test.options {
+fn add_among_tests(module: &mut Module, mut call: Javac) -> Result<(), String> {
+    if call.output != module.test.output || call.options != module.test.options {
         return Err("the build has a further call of javac".to_owned());
     }
-    call.files.retain(|file| !layout.main.files.contains(file));
-    layout.test.files.extend(call.files);
+    call.files.retain(|file| !module.main.files.contains(file));
+    module.test.files.extend(call.files);
     // The warm runner does not keep the second classes up to date, so the first must hide them.
-    layout.test.classpath.insert(0, layout.main.output.clone());
+    module.test.classpath.insert(0, module.main.output.clone());
     Ok(())
 }
 
@@ -182,16 +183,20 @@ mod tests {
             output: "out".into(),
             options: vec!["-source".into(), "1.6".into()],
             classpath: vec!["/".into()],
+            roots: Vec::new(),
             files: vec!["src/A.java".into()],
         };
-        assert_eq!((layout.main, layout.test.output.as_str(), obstacle), (main, "test-out", None));
+        assert_eq!(
+            (&layout.modules[0].main, layout.modules[0].test.output.as_str(), obstacle),
+            (&main, "test-out", None)
+        );
     }
 
     #[test]
     fn sources_that_are_compiled_only_with_the_tests_count_as_tests() {
         let (layout, obstacle) = read_with(&javac("/w/test-out", &["/w/src/A.java", "/w/src/Fake.java"]));
-        assert_eq!(layout.test.files, ["test/ATest.java", "src/Fake.java"]);
-        assert_eq!((layout.test.classpath[0].as_str(), obstacle), ("out", None));
+        assert_eq!(layout.modules[0].test.files, ["test/ATest.java", "src/Fake.java"]);
+        assert_eq!((layout.modules[0].test.classpath[0].as_str(), obstacle), ("out", None));
     }
 
     #[test]

@@ -21,7 +21,7 @@ impl Build for Defects4jBuild {
         survey::survey(&self.0, tools, tree)
     }
 
-    fn compile(&self, tools: &Toolchain, tree: &Path, limit: Duration) -> Result<Built> {
+    fn compile(&self, tools: &Toolchain, tree: &Path, _project: &Project, limit: Duration) -> Result<Built> {
         let finished = self.0.run_build(tools, tree, &["compile"], limit)?;
         Ok(Built { status: ant_log::status_of_build(&finished)?, log: ant_log::readable(&finished.stderr) })
     }

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 
 use super::ant_build::{self, Sources};
 use super::ant_log;
-use crate::jvm::{Javac, Layout, Toolchain};
+use crate::jvm::{Javac, Layout, Module, Toolchain};
 use crate::record::Status;
 use crate::subject::build::{Project, Unbuildable};
 use crate::subject::defects4j::{Defects4j, exported_lines, property};
@@ -42,18 +42,22 @@ pub fn survey(defects4j: &Defects4j, tools: &Toolchain, tree: &Path) -> Result<P
     let test_classpath = ant_log::classpath(&classpath, tree);
     let sources = Sources { tree, main_dir: &main_dir, test_dir: &test_dir, build_file: &defects4j.build_file(tree) };
     let is_layout_inferred = !ant_build::shows_javac(&survey.log);
-    let (layout, warm_obstacle) = match is_layout_inferred {
+    let (mut layout, warm_obstacle) = match is_layout_inferred {
         true => (survey.infer_layout(&sources, &test_classpath)?, None),
         false => ant_build::read(&survey.log, &sources),
     };
+    survey.add_outputs(&mut layout.modules[0])?;
+    layout.modules[0].test_jvm.classpath = test_classpath;
     Ok(Project {
         main_dirs: vec![main_dir],
         test_dirs: vec![test_dir],
         test_classes,
-        layout: survey.with_outputs(Layout { test_classpath, ..layout })?,
+        layout,
         warm_obstacle,
         is_layout_inferred,
         build_ms,
+        left_out_tests: Vec::new(),
+        tool: None,
     })
 }
 
@@ -70,25 +74,27 @@ impl Survey<'_> {
     }
 
     /// Coverage needs the class folders even where the build's log does not show them.
-    fn with_outputs(&self, mut layout: Layout) -> Result<Layout> {
-        for (call, name) in [(&mut layout.main, "dir.bin.classes"), (&mut layout.test, "dir.bin.tests")] {
+    fn add_outputs(&self, module: &mut Module) -> Result<()> {
+        for (call, name) in [(&mut module.main, "dir.bin.classes"), (&mut module.test, "dir.bin.tests")] {
             if call.output.is_empty() {
                 call.output = self.defects4j.export(self.tools, self.tree, name)?.concat();
             }
         }
-        Ok(layout)
+        Ok(())
     }
 
     /// For a build that hides its calls of javac, as Gradle does. The controls check that these give the same classes.
     fn infer_layout(&self, sources: &Sources, classpath: &[String]) -> Result<Layout> {
-        let Layout { main, test, .. } = self.with_outputs(Layout::default())?;
+        let mut outputs = Module::default();
+        self.add_outputs(&mut outputs)?;
+        let Module { main, test, test_jvm } = outputs;
         let files = Mirror::of(self.tree)?.files();
         let without_tests = classpath.iter().filter(|entry| **entry != test.output).cloned().collect();
-        Ok(Layout {
+        Ok(Layout::of_one(Module {
             main: self.infer_javac(main.output, sources.main_dir, without_tests, &files),
             test: self.infer_javac(test.output, sources.test_dir, classpath.to_vec(), &files),
-            ..Layout::default()
-        })
+            test_jvm,
+        }))
     }
 
     fn infer_javac(&self, output: String, source_dir: &str, classpath: Vec<String>, files: &[String]) -> Javac {
@@ -98,6 +104,6 @@ impl Survey<'_> {
         let level = version.unwrap_or_default().saturating_sub(CLASS_VERSION_OFFSET).to_string();
         let options = ["-g", "-encoding", "UTF-8", "-source", &level, "-target", &level].map(String::from).into();
         let files = files.iter().filter(|file| is_in(file, source_dir, ".java")).cloned().collect();
-        Javac { output, options, classpath, files }
+        Javac { output, options, classpath, roots: Vec::new(), files }
     }
 }

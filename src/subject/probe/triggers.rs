@@ -1,0 +1,184 @@
+//! A trigger compiles before the fix, fails each time before it, and passes each time after it.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::rolling_build::RollingBuild;
+use super::runs::{Results, Runs};
+use crate::config::BuildTool;
+use crate::failure;
+use crate::jvm::{Target, Toolchain};
+use crate::patch::Patch;
+use crate::record::TestId;
+use crate::subject::build::{NoTriggers, Project, Unbuildable};
+use crate::subject::builds::{ProjectBuild, TestClass, test_classes_in};
+use crate::text::{clip, count};
+
+#[derive(Debug)]
+pub enum Finding {
+    Bug(Vec<TestId>),
+    /// With a test that does not compile before the fix.
+    NewFeature(String),
+    Refactoring,
+    Flaky(TestId),
+    /// The test fails on both sides.
+    NotFixed(TestId),
+    DoesNotBuild(String),
+    NoTest,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bug(triggers) => {
+                write!(f, "bug: {} before the fix, and none after", count(triggers.len(), "failing test"))
+            }
+            Self::NewFeature(file) => write!(f, "new feature: {} compiles only with the change", file_name(file)),
+            Self::Refactoring => write!(f, "refactoring: its tests pass without the change too"),
+            Self::Flaky(test) => write!(f, "flaky: {} fails only in some runs", test.short()),
+            Self::NotFixed(test) => write!(f, "not fixed: {} fails with the change too", test.short()),
+            Self::DoesNotBuild(why) => write!(f, "does not build: {why}"),
+            Self::NoTest => write!(f, "no test: none of those that it changes runs here"),
+        }
+    }
+}
+
+/// The triggers of the buggy version in `tree`, among the changed `tests` or, with none, among all.
+pub fn triggers_of(
+    tools: &Toolchain,
+    build: &ProjectBuild,
+    tree: &Path,
+    fix: &Patch,
+    tests: &[String],
+) -> Result<Vec<TestId>> {
+    match examine(&mut RollingBuild::new(tools, build)?, tree, fix, tests)? {
+        Finding::Bug(triggers) => Ok(triggers),
+        other => bail!(NoTriggers(other.to_string())),
+    }
+}
+
+/// `sources` holds the buggy version, and does so again afterwards.
+pub fn examine(build: &mut RollingBuild, sources: &Path, fix: &Patch, tests: &[String]) -> Result<Finding> {
+    let mut buggy = match build.update(sources, tests)? {
+        Ok(project) => project,
+        Err(Unbuildable { log }) => {
+            let broken = failure::files_with_errors(&log);
+            return match broken.iter().find(|file| tests.contains(file)) {
+                Some(test) => explain_broken_test(build, sources, fix, test),
+                None => Ok(does_not_build(&log)),
+            };
+        }
+    };
+    let left_out = tests.iter().find(|file| buggy.left_out_tests.contains(file));
+    if let Some(test) = left_out {
+        return explain_broken_test(build, sources, fix, test);
+    }
+
+    let mut finding = Finding::NoTest;
+    for module in 0..buggy.layout.modules.len() {
+        buggy.layout.tested = module;
+        let classes = affected_classes(&buggy, &build.tree, tests)?;
+        if classes.is_empty() {
+            continue;
+        }
+        match steady_failures(&mut Runs::new(build, &buggy), &classes)? {
+            Ok(failing) => return confirm_on_fix(build, sources, fix, &failing, module),
+            Err(Finding::NoTest) => {}
+            Err(other) => finding = other,
+        }
+    }
+    Ok(finding)
+}
+
+/// The tests that fail whenever they run, with their class or on their own. Or else why there is none.
+fn steady_failures(runs: &mut Runs, classes: &[Target]) -> Result<Result<Vec<TestId>, Finding>> {
+    let together = runs.repeat(classes, 1)?;
+    let (steady, flaky): (Vec<_>, Vec<_>) = failed_methods(&together).partition(|test| !together.has_ever_passed(test));
+    if steady.is_empty() {
+        let otherwise = if together.has_any_test() { Finding::Refactoring } else { Finding::NoTest };
+        return Ok(Err(flaky.into_iter().next().map_or(otherwise, Finding::Flaky)));
+    }
+
+    let alone = runs.repeat(&Target::group(&steady), 1)?;
+    let failing: Vec<TestId> = failed_methods(&alone).filter(|test| !alone.has_ever_passed(test)).collect();
+    Ok(if failing.is_empty() { Err(Finding::Flaky(steady[0].clone())) } else { Ok(failing) })
+}
+
+fn failed_methods(results: &Results) -> impl Iterator<Item = TestId> {
+    results.ever_failed.iter().filter(|test| test.method().is_some()).cloned()
+}
+
+fn confirm_on_fix(
+    build: &mut RollingBuild,
+    sources: &Path,
+    fix: &Patch,
+    failing: &[TestId],
+    module: usize,
+) -> Result<Finding> {
+    let mut fixed = match build_fixed(build, sources, fix, &[])? {
+        Ok(project) => project,
+        Err(Unbuildable { log }) => return Ok(does_not_build(&log)),
+    };
+    fixed.layout.tested = module.min(fixed.layout.modules.len() - 1);
+    let results = Runs::new(build, &fixed).repeat(&Target::group(failing), 2)?;
+
+    let triggers: Vec<TestId> = failing.iter().filter(|test| results.has_always_passed(test)).cloned().collect();
+    Ok(match failing.iter().find(|test| results.has_ever_passed(test)) {
+        _ if !triggers.is_empty() => Finding::Bug(triggers),
+        Some(test) => Finding::Flaky(test.clone()),
+        None => Finding::NotFixed(failing[0].clone()),
+    })
+}
+
+fn explain_broken_test(build: &mut RollingBuild, sources: &Path, fix: &Patch, test: &String) -> Result<Finding> {
+    Ok(match build_fixed(build, sources, fix, std::slice::from_ref(test))? {
+        Ok(fixed) if fixed.left_out_tests.contains(test) => {
+            Finding::DoesNotBuild(format!("{} compiles on neither side. Does `classpath` lack a jar?", file_name(test)))
+        }
+        Ok(_) => Finding::NewFeature(test.clone()),
+        Err(Unbuildable { log }) => does_not_build(&log),
+    })
+}
+
+fn build_fixed(
+    build: &mut RollingBuild,
+    sources: &Path,
+    fix: &Patch,
+    tests: &[String],
+) -> Result<Result<Project, Unbuildable>> {
+    let paths = || fix.changes.iter().map(|change| change.path.clone());
+    fix.write_to(sources)?;
+    build.note_changed(paths());
+    let built = build.update(sources, tests);
+    fix.reversed().write_to(sources)?;
+    build.note_changed(paths());
+    built
+}
+
+/// The tested module's classes that are among the changed files, or that name one which is no test of its own, such as
+/// a base class or a resource.
+fn affected_classes(project: &Project, tree: &Path, changed: &[String]) -> Result<Vec<Target>> {
+    let classes = test_classes_in(tree, &project.layout.tested_module().test)?;
+    let is_maven = project.tool.as_ref().is_some_and(|tool| tool.kind == BuildTool::Maven);
+    let runs = |class: &&TestClass| class.has_tests() && (!is_maven || class.is_run_by_maven());
+    let (own, others): (Vec<_>, Vec<_>) =
+        classes.iter().filter(runs).partition(|class| changed.is_empty() || changed.contains(&class.file));
+
+    let helpers = changed.iter().filter(|file| own.iter().all(|class| class.file != **file));
+    let names: BTreeSet<&str> = helpers.map(|file| file_name(file).trim_end_matches(".java")).collect();
+    let users = others.into_iter().filter(|class| names.iter().any(|name| class.source.contains(name)));
+    Ok(own.into_iter().chain(users).map(|class| Target::class(&class.name)).collect())
+}
+
+fn does_not_build(log: &str) -> Finding {
+    let error = failure::first_error(log).unwrap_or_else(|| "the build did not end in time".into());
+    let (place, what) = error.split_once(": ").unwrap_or(("", &error));
+    Finding::DoesNotBuild(clip(&format!("{}: {what}", file_name(place)), 200).into_owned())
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}

@@ -1,0 +1,8 @@
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>org.tally</groupId><artifactId>tally</artifactId><version>1</version></parent>
+  <artifactId>app</artifactId>
+  <dependencies>
+    <dependency><groupId>org.tally</groupId><artifactId>core</artifactId><version>1</version></dependency>
+  </dependencies>
+</project>

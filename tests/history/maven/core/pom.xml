@@ -1,0 +1,5 @@
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>org.tally</groupId><artifactId>tally</artifactId><version>1</version></parent>
+  <artifactId>core</artifactId>
+</project>
