@@ -7,6 +7,7 @@ mod board;
 mod cli;
 mod config;
 mod context;
+mod disguise;
 mod engine;
 mod failure;
 mod guidance;

@@ -99,6 +99,8 @@ impl Fixture {
             triggers: Vec::new(),
             trigger_files: Vec::new(),
             report_url: None,
+            date: None,
+            left_out_tests: Vec::new(),
             controls: vec![
                 control(ControlKind::Empty, Some(Rung::Trigger), None),
                 control(ControlKind::Broken, Some(Rung::Compile), None),

@@ -60,5 +60,8 @@ fn describe(record: &BugRecord) -> String {
     for test in &record.environment_failures {
         lines += &format!("  excused: {test}\n");
     }
+    for file in &record.left_out_tests {
+        lines += &format!("  left out: {file}\n");
+    }
     lines
 }

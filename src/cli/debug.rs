@@ -6,10 +6,13 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use crate::config::UsageError;
+use crate::disguise::Disguise;
 use crate::patch::{self, Options, Tree};
+use crate::record::BugId;
+use crate::store::{Folder, paths};
 use crate::{failure, text};
 
 #[derive(clap::Args)]
@@ -40,6 +43,16 @@ enum Stage {
         /// As `defects4j test` writes it: `--- Class::method` lines, each followed by a stack trace
         file: PathBuf,
     },
+    /// Swap a bug's real names and those of its disguise, from stdin to stdout
+    #[command(
+        after_help = "Example:\n  patchdeck prompt my-run Lang-1 masked | patchdeck debug disguise my-run Lang-1"
+    )]
+    Disguise {
+        /// The experiment folder
+        dir: PathBuf,
+        /// As the manifest spells it
+        bug: String,
+    },
     /// Print, as JSON, a bug's first prompts and how well they cover its fix. For the benchmark; no contract
     #[command(hide = true)]
     Context {
@@ -63,6 +76,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     match args.stage {
         Stage::Apply { root, reply, methods } => apply(&root, &reply, methods),
         Stage::Summarize { file } => summarize(&file),
+        Stage::Disguise { dir, bug } => swap_names(&dir, &BugId::new(bug)),
         Stage::Relay { address, socket, command } => {
             let status = crate::agent::relay(address, &socket, Command::new(&command[0]).args(&command[1..]))?;
             Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)))
@@ -130,5 +144,14 @@ fn summarize(file: &Path) -> Result<ExitCode> {
     } else {
         writeln!(io::stdout(), "{}", failure::summarize_without_sources(failures))?;
     }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn swap_names(dir: &Path, bug: &BugId) -> Result<ExitCode> {
+    let disguise: Option<Disguise> = Folder::open(dir)?.read_json(&paths::disguise(bug))?;
+    let advice = || UsageError(format!("{bug} has no disguise yet. `patchdeck prompt` makes one for a disguised arm"));
+    let swapped = disguise.with_context(advice)?.swap(&text::decode(&patch::read_from(io::stdin())?));
+    let shown = if io::stdout().is_terminal() { text::neutralise(&swapped) } else { swapped.as_str().into() };
+    io::stdout().write_all(shown.as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }

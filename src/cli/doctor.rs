@@ -99,7 +99,7 @@ impl Doctor {
                 let version = subject
                     .versions()
                     .defects4j
-                    .map_or("a local project".into(), |version| format!("version {version}"));
+                    .map_or_else(|| format!("kind {}", settings.subject.kind), |version| format!("version {version}"));
                 self.check(name, subject.preflight().map(|()| format!("{version}, with {bugs}")))?;
                 let listed = experiment.and_then(|dir| config::manifest(dir, &catalog).ok()).unwrap_or_default();
                 self.missing_programs(&subject, name, &listed, &catalog.active)?;

@@ -61,7 +61,8 @@ fn local_folders(folder: &Folder, dir: &Path, settings: &[Settings]) -> Result<V
     folders.extend(variables.into_iter().filter_map(std::env::var_os).map(PathBuf::from));
     folders.extend(directories::BaseDirs::new().map(|dirs| dirs.cache_dir().to_owned()));
     for Settings { subject, .. } in settings {
-        folders.extend([&subject.home, &subject.java_home, &subject.root].into_iter().flatten().cloned());
+        folders
+            .extend([&subject.home, &subject.java_home, &subject.root, &subject.repo].into_iter().flatten().cloned());
     }
     Ok(folders)
 }

@@ -1,5 +1,6 @@
 //! The command line: one file per command. Only this layer prints, exits and starts engines.
 
+mod benchmarks;
 mod bug_sets;
 mod clean;
 mod completions;

@@ -86,6 +86,9 @@ pub fn prepared(record: &BugRecord) -> String {
             text::count(record.environment_failures.len(), "test")
         );
     }
+    if !record.left_out_tests.is_empty() {
+        line += &format!("; {} left out, not compiling", text::count(record.left_out_tests.len(), "test source"));
+    }
     line
 }
 

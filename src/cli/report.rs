@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::bug_sets;
 use crate::config::Catalog;
 use crate::record::BugId;
-use crate::report::{Experiments, Format, Report, Scope};
+use crate::report::{Experiments, Format, Period, Report, Scope};
 use crate::store::Folder;
 use crate::subject::Subject;
 use crate::text;
@@ -29,11 +29,12 @@ pub struct Args {
     #[arg(long, value_enum, default_value = "md")]
     format: Format,
     /// Print one table alone: summary, arms, projects, shares, pairs, overlap, only_one, rounds, tokens,
-    /// dollars, test_runs, agents, pass_at_k, losses, fault, flaky, excused, agreement, apart, halts or bugs
+    /// dollars, test_runs, agents, cutoff, recalled, disguise, pass_at_k, losses, fault, flaky, excused, agreement,
+    /// apart, halts or bugs
     #[arg(long, value_name = "NAME")]
     table: Option<String>,
-    /// Only these bugs, ranges, projects or sets: v1.2, v2.0, single-function, single-hunk, single-line.
-    /// A comma is "or", and + is "and"
+    /// Only these bugs, ranges, projects or sets: v1.2, v2.0, single-function, single-hunk, single-line, before-cutoff,
+    /// after-cutoff. A comma is "or", and + is "and"
     #[arg(long)]
     bugs: Vec<String>,
     /// Test only these pairs of arms, so that Holm's correction covers them alone [default: every pair]
@@ -68,9 +69,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// What the tables are to call the choice, and its bugs.
 fn choose_bugs(experiments: &Experiments, words: &str) -> Result<(String, HashSet<BugId>)> {
-    let catalog = Catalog { active: experiments.bugs(), ..Catalog::default() };
+    let (periods, others): (Vec<&str>, Vec<&str>) = words.split('+').partition(|term| Period::named(term).is_some());
+    let mut catalog = Catalog { active: experiments.bugs(), ..Catalog::default() };
+    for period in periods.iter().filter_map(|term| Period::named(term)) {
+        let of_period = experiments.bugs_fixed(period)?;
+        catalog.active.retain(|bug| of_period.contains(bug));
+    }
+
+    let others = if others.is_empty() { "all".to_owned() } else { others.join("+") };
     let (settings, folder) = experiments.subject();
-    let selection = bug_sets::select(words, &catalog, &|| Subject::defects4j_home(settings, folder.root()))?;
+    let selection = bug_sets::select(&others, &catalog, &|| Subject::defects4j_home(settings, folder.root()))?;
     for warning in &selection.warnings {
         eprintln!("warning: {}", text::neutralise(warning));
     }

@@ -75,6 +75,7 @@ impl Settings {
             model: own.model.or_else(|| self.models.get(model).cloned()),
             context_tokens: own.context_tokens.or(inherited.context_tokens),
             feedback: own.feedback.or(inherited.feedback),
+            disguise: own.disguise.or(inherited.disguise),
             tools: own.tools.or(inherited.tools),
             max_steps: own.max_steps.or(inherited.max_steps),
             agent: own.agent.or(inherited.agent),

@@ -5,6 +5,7 @@ mod allowance;
 mod arms;
 mod bugs;
 mod check;
+mod disguise;
 mod edition;
 mod error;
 mod explain;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::provider::Provider;
 use crate::provider::Usage;
+use crate::record::Day;
 
 /// The default allowance of an experiment that records none, and the floor when a server refuses a larger default.
 pub const LEAST_DEFAULT_OUTPUT_TOKENS: u64 = 8192;
@@ -32,6 +33,9 @@ pub struct ModelSettings {
     pub default_output_tokens: Option<u64>,
     /// The tokens that the model can hold, prompt and reply together.
     pub context_window: Option<u64>,
+    /// The last day of its training data. Reports set the bugs that were fixed later apart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub training_cutoff: Option<Day>,
     /// Dollars for a million tokens, as are the other prices.
     pub input_price: Option<f64>,
     pub output_price: Option<f64>,

@@ -11,7 +11,8 @@ use super::settings::ArmSettings;
 use crate::text::clip;
 
 /// The settings of a model that have no bearing on what it replies.
-const FREE: [&str; 11] = [
+const FREE: [&str; 12] = [
+    "training_cutoff",
     "base_url",
     "api_key_env",
     "context_window",

@@ -103,6 +103,12 @@ pub struct PromptSettings {
     pub comments: bool,
     /// How prompts are made. The default is the one with which the experiment started, or else the latest.
     pub edition: Option<u32>,
+    /// Whether a model sees the project under other names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub disguise: Option<bool>,
+    /// Another gives other names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub disguise_seed: Option<u64>,
 }
 
 impl Default for PromptSettings {
@@ -115,6 +121,8 @@ impl Default for PromptSettings {
             show_bug_id: true,
             comments: true,
             edition: None,
+            disguise: None,
+            disguise_seed: None,
         }
     }
 }
@@ -147,6 +155,9 @@ pub struct ArmSettings {
     pub model: Option<ModelSettings>,
     pub context_tokens: Option<usize>,
     pub feedback: Option<bool>,
+    /// The default is that of `[prompt]`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub disguise: Option<bool>,
     /// What the model may call before it submits a patch.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tools: Option<Vec<Tool>>,

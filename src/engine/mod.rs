@@ -7,6 +7,7 @@ mod attempt;
 mod calls;
 mod commands;
 mod context;
+mod disguising;
 mod dispatcher;
 mod executor;
 mod experiment;

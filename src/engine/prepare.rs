@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 use anyhow::Result;
 
 use super::context::EngineContext;
+use super::disguising::disguise_of;
 use super::heartbeat::Work;
 use super::notice::Notice;
 use super::prompter::Prompter;
@@ -13,8 +14,9 @@ use super::role::Role;
 use crate::config::{Edition, PatchFormat, Settings, ValidationSettings};
 use crate::context::{Context, Coverage, ExcusedCoverage};
 use crate::ladder::{Controls, Freshness, Judge, LadderEvent};
-use crate::patch::{self, Options, Reading};
-use crate::record::{BugId, BugRecord, EventKind, Origin, Reply, Runner, Stage};
+use crate::patch::{self, Options, Patch, Reading};
+use crate::record::{BugId, BugRecord, EventKind, Message, Origin, Reply, Runner, Stage};
+use crate::review::{self, Edit};
 use crate::subject::{Checkout, OnWait, Oracle};
 use crate::text;
 use crate::workspace::{Lease, Workspace};
@@ -98,6 +100,18 @@ impl PreparedBug {
         patch::apply(&self.checkout.tree, bytes, options)
     }
 
+    /// What a patch has of the developer's fix, though neither the project nor its `conversation` showed that.
+    pub fn recalled(&self, patch: &Patch, conversation: &[Message]) -> Vec<String> {
+        let Some(fix) = self.oracle.fix.as_ref().filter(|_| !conversation.is_empty()) else { return Vec::new() };
+        let mut marks = review::recalled(&Edit::all_of(patch), &Edit::all_of(fix), conversation);
+        let sources = if marks.is_empty() { Vec::new() } else { self.checkout.java_sources() };
+        for bytes in sources.iter().filter_map(|path| self.checkout.original(path).ok()) {
+            let source = text::decode(&bytes);
+            marks.retain(|mark| !source.contains(mark));
+        }
+        marks
+    }
+
     /// Gathers what the prompts are made of.
     pub fn prompter(&self, context: &EngineContext, lease: &mut Lease, work: &Work) -> Result<Prompter> {
         work.set_stage(Stage::Context);
@@ -111,8 +125,13 @@ impl PreparedBug {
             &buggy.trigger_failures,
             self.judge.timeouts.trigger,
         )?;
-        let prompter =
+        let mut prompter =
             Prompter::new(plan, context.folder(), &self.checkout, &self.oracle, &gathered, &buggy.failure_summary)?;
+        let settings = &plan.settings;
+        if settings.arms.iter().any(|arm| settings.is_disguised(arm)) {
+            let disguise = disguise_of(context.folder(), workspace, settings.prompt.disguise_seed.unwrap_or(1))?;
+            prompter = prompter.with_disguise(disguise, |arm| settings.is_disguised(arm));
+        }
         context.events.append(EventKind::Prepared { bug_id: self.id().clone() })?;
         Ok(prompter)
     }

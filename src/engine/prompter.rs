@@ -1,11 +1,13 @@
 //! Each arm's prompts for one bug. The developer's fix meets the context here, and nowhere else.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow};
 
 use crate::config::{Plan, PromptSettings, SolverKind};
 use crate::context::{Context, FixPlace, Shared};
+use crate::disguise::Disguise;
 use crate::guidance::{Evidence, Guidance, History, Passage};
 use crate::prompt::{self, Disclosure, Ingredients, Prompt};
 use crate::record::{ContextRecord, FaultLocation, MethodKey, Receipt};
@@ -25,6 +27,8 @@ pub struct Prompter {
 
 struct Arm {
     solver: SolverKind,
+    /// It changes nothing unless the arm is disguised.
+    disguise: Arc<Disguise>,
     first: Prompt,
     guidance: Vec<Guidance>,
     /// The methods that the first prompt shows whole.
@@ -69,7 +73,20 @@ impl Prompter {
     }
 
     pub fn first(&self, arm: &str) -> Result<Prompt> {
-        Ok(self.arm(arm)?.first.clone())
+        let arm = self.arm(arm)?;
+        Ok(arm.first.rewritten(|text| arm.disguise.swap(text)))
+    }
+
+    pub fn disguise(&self, arm: &str) -> Result<&Arc<Disguise>> {
+        Ok(&self.arm(arm)?.disguise)
+    }
+
+    /// Gives the disguise to the arms that `is_disguised`.
+    pub fn with_disguise(mut self, disguise: Disguise, is_disguised: impl Fn(&str) -> bool) -> Self {
+        let disguise = Arc::new(disguise);
+        let disguised = self.arms.iter_mut().filter(|(name, _)| is_disguised(name));
+        disguised.flat_map(|(_, arm)| arm).for_each(|arm| arm.disguise = Arc::clone(&disguise));
+        self
     }
 
     /// The message that answers the last of `history`. Only their failure summaries shape it.
@@ -79,7 +96,8 @@ impl Prompter {
         let history = History { baseline: &self.baseline, earlier, last };
         let arm = self.arm(arm)?;
         let guidance = prompt::follow_up_guidance(&arm.guidance, &history, self.settings.guidance_tokens);
-        Ok(prompt::follow_up(arm.solver, self.settings.patch_format, last, &guidance))
+        let follow_up = prompt::follow_up(arm.solver, self.settings.patch_format, last, &guidance);
+        Ok(follow_up.rewritten(|text| arm.disguise.swap(text)))
     }
 
     /// A receipt's `fix_in_prompt` and `fix_ochiai_rank`.
@@ -157,10 +175,10 @@ impl Writer<'_> {
             traced: self.context.is_traced(),
             guidance: &passages,
         };
-        let first = prompt::first(template, &settings.prompt, &ingredients)
+        let first = prompt::first(template, &settings.prompt_of(name), &ingredients)
             .with_context(|| format!("the template of arm {name}"))?;
         let shown = shown_methods(&first, shared, &passages);
-        Ok(Ok(Arm { solver: settings.solver_of(name), first, guidance, shown }))
+        Ok(Ok(Arm { solver: settings.solver_of(name), disguise: Arc::default(), first, guidance, shown }))
     }
 }
 

@@ -124,6 +124,8 @@ pub fn assemble(
         dropped_rounds: prompt.dropped_rounds,
         fix_in_prompt: prompt.fix_in_prompt,
         fix_ochiai_rank: prompt.fix_ochiai_rank,
+        disguised: prompt.is_disguised,
+        recalled: patch.map(|patch| bug.recalled(patch, &prompt.conversation)).unwrap_or_default(),
         call: reply.call,
         times: Times {
             model_ms: reply.millis,

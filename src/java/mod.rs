@@ -18,4 +18,4 @@ pub use diff::*;
 pub use locals::Scopes;
 pub use normal_form::{normal_form, skeleton};
 pub use outline::{methods, outline};
-pub use tokens::{is_word, lexemes, lines_to_closing_brace, package_of, tokens};
+pub use tokens::{KEYWORDS, is_word, lexemes, lines_to_closing_brace, package_of, tokens};

@@ -68,6 +68,10 @@ pub enum Event {
         failed: bool,
         steps: u32,
     },
+    /// Of the classes and members in one package of a library.
+    Names {
+        names: Vec<String>,
+    },
     /// This test class can get to a watched line.
     Reaches {
         class: String,

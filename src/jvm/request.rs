@@ -15,6 +15,8 @@ pub enum Request<'a> {
     Compile { changed: &'a [&'a str] },
     /// Asks how the classes of the latest `Compile` differ from the originals.
     Changes,
+    /// Asks which names the JDK and the project's jars have in these packages.
+    Names { packages: &'a [String] },
     /// Runs a step of the build.
     Program { program: &'a Program, recording: Recording },
     /// Each target is `Class` or `Class::method,method`.
@@ -63,6 +65,7 @@ impl Request<'_> {
             }
             Self::Ready { source, rehearsals } => vec!["ready".into(), paths(&[source], tree), rehearsals.to_string()],
             Self::Compile { changed } => vec!["compile".into(), paths(changed, tree)],
+            Self::Names { packages } => vec!["names".into(), list(packages)],
             Self::Changes => vec!["changes".into()],
             Self::Program { program, recording } => {
                 let Program { class, arguments, properties, .. } = program;

@@ -21,6 +21,20 @@ pub struct Prompt {
 }
 
 impl Prompt {
+    /// The ledger's sizes are scaled, so that they still add up.
+    pub fn rewritten(&self, rewrite: impl Fn(&str) -> String) -> Self {
+        let text = rewrite(&self.text);
+        let scaled = |section: &PromptSection| PromptSection {
+            bytes: section.bytes * text.len() / self.text.len().max(1),
+            ..section.clone()
+        };
+        let mut sections: Vec<PromptSection> = self.sections.iter().map(scaled).collect();
+        let counted = |sections: &[PromptSection]| sections.iter().map(|section| section.bytes).sum::<usize>();
+        let lost = (counted(&self.sections) * text.len() / self.text.len().max(1)).saturating_sub(counted(&sections));
+        sections.iter_mut().take(1).for_each(|section| section.bytes += lost);
+        Self { text, sections }
+    }
+
     /// Puts in the ledger how many bytes of the prompt are lines of comment that came with the developer's fix.
     pub fn note_fix_comments(&mut self, fix_comments: &[String]) {
         /// A shorter one may stand anywhere by chance.

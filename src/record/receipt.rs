@@ -110,6 +110,12 @@ pub struct Receipt {
     pub fix_in_prompt: Option<bool>,
     /// The best Ochiai rank of a method that the developer changed. Never shown to the model.
     pub fix_ochiai_rank: Option<u32>,
+    /// The model saw the project under other names. Its prompt and its reply have those, and its patch the real ones.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub disguised: bool,
+    /// The new names, messages and comments of the developer's fix that the patch has, and that the model was never shown.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub recalled: Vec<String>,
     pub call: Option<Call>,
     pub times: Times,
     pub versions: Versions,
@@ -187,6 +193,8 @@ impl Receipt {
             dropped_rounds: 0,
             fix_in_prompt: None,
             fix_ochiai_rank: None,
+            disguised: false,
+            recalled: Vec::new(),
             call: None,
             times: Times::default(),
             versions: Versions::default(),

@@ -10,6 +10,7 @@ use super::tables::agents::{self, AgentRound};
 use super::tables::budget::Curves;
 use super::tables::doubts::{self, Excused, FlakyRound};
 use super::tables::losses::{BugLosses, Losses};
+use super::tables::memory::{self, BugMemory};
 use super::tables::overlap::Overlap;
 use super::tables::{BugReceipts, Table, answer, apart, pairs, samples, scores};
 use crate::config::UsageError;
@@ -54,6 +55,7 @@ struct Details {
     excused: Vec<Excused>,
     flaky: Vec<FlakyRound>,
     agents: Vec<AgentRound>,
+    memory: Vec<BugMemory>,
 }
 
 impl Report {
@@ -84,6 +86,7 @@ impl Report {
         ];
         tables.extend(curves.iter().map(|curves| curves.table(&study)));
         tables.extend((!details.agents.is_empty()).then(|| agents::table(&study, &details.agents)));
+        tables.extend(memory::tables(&study, &details.memory));
         tables.extend([
             samples::pass_at_k(&study),
             losses.table(&study),
@@ -138,6 +141,7 @@ impl Details {
                 excused: Excused::of(bug, &receipts).into_iter().collect(),
                 flaky: FlakyRound::all_of(study, &receipts),
                 agents: agents::rounds_of(study, bug, &receipts),
+                memory: vec![BugMemory::of(study, bug, &receipts)],
             })
         };
 
@@ -149,6 +153,7 @@ impl Details {
             all.excused.extend(details.excused);
             all.flaky.extend(details.flaky);
             all.agents.extend(details.agents);
+            all.memory.extend(details.memory);
         }
         Ok(all)
     }

@@ -19,4 +19,4 @@ pub use audit::Audit;
 pub use build::{Report, Scope};
 pub use export::{Private, export};
 pub use render::Format;
-pub use study::{Comparison, Experiments};
+pub use study::{Comparison, Experiments, Period};

@@ -69,7 +69,7 @@ impl Setting {
             _ => format!("{model} for {}", Vec::from_iter(arms.iter().cloned()).join(" and ")),
         };
         let mut settings = study.boards.iter().filter_map(|board| board.settings.as_ref());
-        let is_local = settings.any(|settings| settings.subject.kind == SubjectKind::Local);
+        let is_local = settings.any(|settings| settings.subject.kind != SubjectKind::Defects4j);
         Self {
             model: listed(&observed.models.iter().map(with_arms).collect(), "none called"),
             fault_location: listed(&observed.fault_locations, "n/a"),

@@ -53,6 +53,10 @@ pub fn context(bug: &BugId) -> String {
     format!("{BUGS}/{bug}/context.json")
 }
 
+pub fn disguise(bug: &BugId) -> String {
+    format!("{BUGS}/{bug}/disguise.json")
+}
+
 /// The developer's fix, from the buggy version to the fixed one.
 pub fn fix(bug: &BugId) -> String {
     format!("{BUGS}/{bug}/fix.diff")

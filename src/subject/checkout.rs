@@ -18,6 +18,7 @@ use super::defects4j::PROPERTIES;
 use super::facts::Facts;
 use super::mirror::Mirror;
 use super::open::Subject;
+use super::roles::is_in;
 use super::scrub::scrub;
 use super::vault::Vault;
 use crate::failure::{Frame, Source};
@@ -131,6 +132,14 @@ impl Checkout {
     pub fn project_files(&self) -> Vec<String> {
         let mut files = self.pristine.files();
         files.retain(|path| ![PROPERTIES, ".defects4j.config"].contains(&path.as_str()));
+        files
+    }
+
+    /// Its main and its test sources.
+    pub fn java_sources(&self) -> Vec<String> {
+        let Project { main_dirs, test_dirs, .. } = &self.facts.project;
+        let mut files = self.pristine.files();
+        files.retain(|path| path.ends_with(".java") && (is_in(path, main_dirs) || is_in(path, test_dirs)));
         files
     }
 

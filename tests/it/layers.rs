@@ -20,7 +20,7 @@ const LAYERS: [&str; 14] = [
     "prompt review",
     "config",
     "guidance",
-    "patch failure provider",
+    "patch failure provider disguise",
     "java process",
     "record",
     "text stats",

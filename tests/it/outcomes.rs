@@ -167,10 +167,10 @@ fn an_outcome_is_reused_only_under_the_same_fingerprint() {
 }
 
 #[test]
-fn a_junit_5_project_is_told_so() {
+fn a_testng_project_is_told_so() {
     let experiment = Tiny::new(1, "");
-    experiment.write("farm/src/test/java/NewTest.java", "import org.junit.jupiter.api.Test;\nclass NewTest {}\n");
-    assert!(experiment.expect("controls", 1).contains("src/test/java/NewTest.java uses JUnit 5"));
+    experiment.write("farm/src/test/java/NewTest.java", "import org.testng.annotations.Test;\nclass NewTest {}\n");
+    assert!(experiment.expect("controls", 1).contains("src/test/java/NewTest.java uses TestNG"));
 }
 
 #[test]

@@ -2,9 +2,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use crate::disguise::Disguise;
 use crate::java;
 use crate::text::{self, clip, closest};
 
@@ -22,11 +24,20 @@ pub struct ProjectFiles {
     /// Relative, and none behind a link.
     files: Vec<String>,
     has_comments: bool,
+    /// Paths and texts are seen through it.
+    disguise: Arc<Disguise>,
 }
 
 impl ProjectFiles {
     pub fn new(root: &Path, files: Vec<String>, has_comments: bool) -> Self {
-        Self { root: root.to_owned(), files, has_comments }
+        Self { root: root.to_owned(), files, has_comments, disguise: Arc::default() }
+    }
+
+    pub fn under_disguise(self, disguise: &Arc<Disguise>) -> Self {
+        let mut files: Vec<String> = self.files.iter().map(|path| disguise.swap(path)).collect();
+        // The order of the real names would tell of them.
+        files.sort_by(|a, b| Path::new(a).cmp(Path::new(b)));
+        Self { files, disguise: Arc::clone(disguise), ..self }
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = &str> {
@@ -35,7 +46,7 @@ impl ProjectFiles {
 
     /// `None` for a file that is no text. `path` is one of [`Self::files`].
     pub(super) fn text(&self, path: &str) -> Result<Option<String>> {
-        let file = self.root.join(path);
+        let file = self.root.join(self.disguise.swap(path));
         let unreadable = || format!("cannot read {}", file.display());
         if fs::metadata(&file).with_context(unreadable)?.len() > MOST_FILE_BYTES {
             return Ok(None);
@@ -45,11 +56,8 @@ impl ProjectFiles {
             return Ok(None);
         }
         let text = text::decode(&bytes);
-        Ok(Some(if self.has_comments || !path.ends_with(".java") {
-            text.into_owned()
-        } else {
-            java::without_comments(&text)
-        }))
+        let is_whole = self.has_comments || !path.ends_with(".java");
+        Ok(Some(self.disguise.swap(&if is_whole { text } else { java::without_comments(&text).into() })))
     }
 
     /// The files in a folder, at any depth.

@@ -71,6 +71,9 @@ fn defined_arms(check: &mut Check, settings: &Settings) {
         check.require(!name.eq_ignore_ascii_case(MANUAL_ARM), name, reserved_arm());
         let mut check = check.table(name);
         check.range("context_tokens", arm.context_tokens, PROMPT_TOKENS);
+        let message =
+            "an external agent works in the real tree, which cannot be disguised. Set `disguise = false` in its arm";
+        check.require(arm.agent.is_none() || !settings.is_disguised(name), "disguise", message);
         agent(&mut check, arm, settings.model_of(name));
         if let Some(own) = &arm.model {
             model(&mut check.table("model"), own);

@@ -4,7 +4,7 @@ use crate::engine::calls::Refused;
 use crate::engine::heartbeat::Work;
 use crate::ladder::Freshness;
 use crate::patch::Reading;
-use crate::record::{Origin, PromptSection, Reply, RoundKey};
+use crate::record::{Message, Origin, PromptSection, Reply, RoundKey};
 
 pub trait Solver {
     /// The reply is in the folder once this returns. It holds no workspace while it waits.
@@ -37,4 +37,7 @@ pub struct PromptLedger {
     pub dropped_rounds: u32,
     pub fix_in_prompt: Option<bool>,
     pub fix_ochiai_rank: Option<u32>,
+    pub is_disguised: bool,
+    /// All that was said in the round before its reply, under the real names.
+    pub conversation: Vec<Message>,
 }

@@ -34,7 +34,8 @@ struct Draft {
 
 impl Solver for Trial<'_> {
     fn propose(&self, key: &RoundKey, work: &Work) -> Result<Proposal, Refused> {
-        let turn = Turn { context: self.context, models: self.models, bug: self.bug, key, work };
+        let disguise = self.prompter.disguise(&key.arm)?;
+        let turn = Turn { context: self.context, models: self.models, bug: self.bug, disguise, key, work };
         let Draft { mut messages, sections } = self.draft(&turn)?;
         // A saved reply was paid for, and is never asked for again.
         let saved: Option<Reply> = turn.folder().read_json(&paths::reply(key))?;
@@ -100,7 +101,9 @@ impl Trial<'_> {
         let earlier_rounds = if self.context.settings().has_feedback(&key.arm) { key.round - 1 } else { 0 };
         let (fix_in_prompt, fix_ochiai_rank) = self.prompter.audit(&key.arm);
         let dropped_rounds = earlier_rounds.saturating_sub(sent.len() as u32 / 2);
-        Ok(PromptLedger { sections, dropped_rounds, fix_in_prompt, fix_ochiai_rank })
+        let is_disguised = self.context.settings().is_disguised(&key.arm);
+        let conversation = turn.conversation(sent)?;
+        Ok(PromptLedger { sections, dropped_rounds, fix_in_prompt, fix_ochiai_rank, is_disguised, conversation })
     }
 }
 
@@ -121,7 +124,9 @@ fn solve(turn: &Turn, kind: SolverKind, opening: Vec<Message>) -> Result<Reply, 
 
 fn offer(turn: &Turn, reply: &Reply) -> Result<Offer> {
     match &reply.agent {
-        None => Ok(Offer::Text(reply.text.clone().into_bytes())),
+        // A person writes a patch under the real names.
+        None if reply.origin == Origin::Edited => Ok(Offer::Text(reply.text.clone().into_bytes())),
+        None => Ok(Offer::Text(turn.disguise.swap(&reply.text).into_bytes())),
         Some(run) if run.external.is_some() => external::offer(turn),
         Some(run) => with_tools::offer(turn, reply, run.ending),
     }

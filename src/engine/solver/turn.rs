@@ -1,12 +1,14 @@
 //! One round of a trial while its patch is being found: what any of the three solvers may do in it.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 use super::models::Models;
 use crate::agent::find_tests;
 use crate::config::ArmSettings;
+use crate::disguise::Disguise;
 use crate::engine::calls::{Conversation, Refused};
 use crate::engine::context::EngineContext;
 use crate::engine::heartbeat::Work;
@@ -14,13 +16,15 @@ use crate::engine::notice::Notice;
 use crate::engine::prepare::PreparedBug;
 use crate::llm::Progress;
 use crate::patch::Patch;
-use crate::record::{Message, Reply, RoundKey, Runner, Stage, Step, TestId, ToolOutcome, Trajectory};
+use crate::record::{Message, Reply, Role, RoundKey, Runner, Stage, Step, TestId, ToolOutcome, Trajectory};
 use crate::store::{Folder, paths};
 
 pub struct Turn<'a> {
     pub context: &'a EngineContext<'a>,
     pub models: &'a Models,
     pub bug: &'a PreparedBug,
+    /// It stands between the model and the project.
+    pub disguise: &'a Arc<Disguise>,
     pub key: &'a RoundKey,
     pub work: &'a Work,
 }
@@ -39,6 +43,17 @@ impl Turn<'_> {
         let path = paths::prompt(key);
         let messages: Option<Vec<Message>> = self.folder().read_json(&path)?;
         messages.filter(|messages| !messages.is_empty()).with_context(|| format!("{path} is missing"))
+    }
+
+    /// The `opening` and the steps after it, under the real names.
+    pub fn conversation(&self, opening: Vec<Message>) -> Result<Vec<Message>> {
+        let mut messages = opening;
+        for step in self.folder().trajectory(self.key)?.tool_steps() {
+            messages.push(Message { role: Role::Assistant, ..Message::user(&step.call.arguments) });
+            messages.push(Message::user(&step.result));
+        }
+        messages.iter_mut().for_each(|message| message.content = self.disguise.swap(&message.content));
+        Ok(messages)
     }
 
     pub fn call(&self, conversation: Conversation) -> Result<Reply, Refused> {

@@ -10,7 +10,7 @@ use super::proposal::Offer;
 use super::turn::Turn;
 use crate::agent::{self, Action, ProjectFiles};
 use crate::engine::calls::{Conversation, Refused, TooLong};
-use crate::patch::Reading;
+use crate::patch::{Patch, Reading};
 use crate::record::{
     AgentEnding, AgentRun, Call, Message, Origin, Reply, Stage, Step, StepAction, ToolCall, ToolOutcome, ToolSpec,
     ToolStep, Trajectory,
@@ -34,7 +34,8 @@ pub fn solve(turn: &Turn, opening: Vec<Message>) -> Result<Reply, Refused> {
     let mut steps = Steps {
         turn,
         tools: tools_of(turn),
-        project: ProjectFiles::new(checkout.pristine.source(), checkout.project_files(), has_comments),
+        project: ProjectFiles::new(checkout.pristine.source(), checkout.project_files(), has_comments)
+            .under_disguise(turn.disguise),
         trajectory: turn.folder().trajectory(turn.key)?,
     };
     if steps.trajectory.0.is_empty() {
@@ -61,8 +62,12 @@ pub fn solve(turn: &Turn, opening: Vec<Message>) -> Result<Reply, Refused> {
 /// What the round's saved steps amount to.
 pub fn offer(turn: &Turn, reply: &Reply, ending: AgentEnding) -> Result<Offer> {
     if let Some((patch, rationale)) = submission(&turn.folder().trajectory(turn.key)?, &tools_of(turn)) {
-        let reading = turn.bug.read_reply(turn.context.settings(), patch.as_bytes(), reply)?;
-        return Ok(Offer::Read(if rationale.is_empty() { reading } else { reading.with_rationale(&rationale) }));
+        let reading = turn.bug.read_reply(turn.context.settings(), turn.disguise.swap(&patch).as_bytes(), reply)?;
+        return Ok(Offer::Read(if rationale.is_empty() {
+            reading
+        } else {
+            reading.with_rationale(&turn.disguise.swap(&rationale))
+        }));
     }
     let why = match ending {
         AgentEnding::MaxSteps => format!("All {} steps were used", turn.arm().step_limit()),
@@ -71,7 +76,7 @@ pub fn offer(turn: &Turn, reply: &Reply, ending: AgentEnding) -> Result<Offer> {
         AgentEnding::CallAsText => {
             "The reply held a tool call as text, which is not run. It ended the round".to_owned()
         }
-        _ => return Ok(Offer::Text(reply.text.clone().into_bytes())),
+        _ => return Ok(Offer::Text(turn.disguise.swap(&reply.text).into_bytes())),
     };
     Ok(Offer::Read(Reading::without_patch(format!("{why} before a patch was submitted."))))
 }
@@ -143,21 +148,28 @@ impl Steps<'_> {
             Ok(Action::Read(read)) => read.run(&self.project)?,
             Ok(Action::Grep(grep)) => grep.run(&self.project)?,
             Ok(Action::RunTest { patch, tests }) => match self.read(&patch.unwrap_or_default())?.result {
-                Ok(patch) => return self.turn.run_tests(&patch, &tests.unwrap_or_default()),
-                Err(refusal) => Err(refusal.message),
+                Ok(patch) => return self.run_tests(&patch, &tests.unwrap_or_default()),
+                Err(refusal) => Err(self.turn.disguise.swap(&refusal.message)),
             },
             Ok(Action::Submit { patch, .. }) => match self.read(&patch)?.result {
                 Ok(patch) if patch.is_empty() => Err("The patch changes nothing.".to_owned()),
                 Ok(_) => return Ok((ToolOutcome::Submitted, "Submitted.".to_owned())),
-                Err(refusal) => Err(refusal.message),
+                Err(refusal) => Err(self.turn.disguise.swap(&refusal.message)),
             },
         };
         Ok(result.map_or_else(|why| (ToolOutcome::Refused, why), |text| (ToolOutcome::Done, text)))
     }
 
+    fn run_tests(&self, patch: &Patch, names: &[String]) -> Result<(ToolOutcome, String)> {
+        let disguise = self.turn.disguise;
+        let real_names: Vec<String> = names.iter().map(|name| disguise.swap(name)).collect();
+        let (outcome, report) = self.turn.run_tests(patch, &real_names)?;
+        Ok((outcome, disguise.swap(&report)))
+    }
+
     fn read(&self, patch: &str) -> Result<Reading> {
         let as_reply = Reply::written(String::new(), Origin::Model);
-        self.turn.bug.read_reply(self.turn.context.settings(), patch.as_bytes(), &as_reply)
+        self.turn.bug.read_reply(self.turn.context.settings(), self.turn.disguise.swap(patch).as_bytes(), &as_reply)
     }
 
     fn reply(&self, ending: AgentEnding) -> Reply {

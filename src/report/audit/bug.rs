@@ -8,6 +8,7 @@ use super::inspector::{Findings, Inspector};
 use super::replay::Replayer;
 use super::round;
 use super::strays::is_temporary;
+use crate::disguise::Disguise;
 use crate::record::{BugId, BugRecord, ContextRecord, FORMAT, Receipt, RoundKey};
 use crate::review::Reviews;
 use crate::store::{self, paths};
@@ -37,6 +38,9 @@ pub fn check(mut inspector: Inspector, bug: &BugId, reviews: &Reviews) -> Result
     if inspector.present.contains(&paths::context(bug)) {
         inspector.read_json::<ContextRecord>(&paths::context(bug));
     }
+    if inspector.present.contains(&paths::disguise(bug)) {
+        inspector.read_json::<Disguise>(&paths::disguise(bug));
+    }
 
     // Originals, and the logs of controls, outlive the run that wrote them.
     inspector.allow(&paths::original(bug, ""), |path| !is_temporary(path));
@@ -46,6 +50,9 @@ pub fn check(mut inspector: Inspector, bug: &BugId, reviews: &Reviews) -> Result
     check_for_gaps(&mut inspector, &rounds);
     let read = |key: &RoundKey| Some((key.clone(), inspector.read_json(&paths::receipt(key))?));
     let receipts: BTreeMap<RoundKey, Receipt> = rounds.iter().filter_map(read).collect();
+    if receipts.values().any(|receipt| receipt.disguised) {
+        inspector.require(&paths::disguise(bug));
+    }
     for (key, receipt) in &receipts {
         round::check(&mut inspector, &mut replayer, key, receipt, &receipts);
     }

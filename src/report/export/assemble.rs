@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::package::Package;
 use super::redact::{Private, Redactor};
-use super::{atif, records, settings};
+use super::{atif, predictions, records, settings};
 use crate::config::UsageError;
 use crate::report::audit::{Audit, CHECKSUMS, Depth};
 use crate::report::build::Report;
@@ -37,6 +37,7 @@ pub fn export(folder: &Folder, out: &Path, private: &Private) -> Result<Vec<Stri
 
     let copy = Folder::open(&package.root)?;
     add_tables(&package, &copy)?;
+    predictions::add(&package, &copy)?;
     if has_agents {
         atif::add(&package, &copy)?;
     }

@@ -4,6 +4,7 @@
 mod assemble;
 mod atif;
 mod package;
+mod predictions;
 mod records;
 mod redact;
 mod settings;

@@ -20,7 +20,7 @@ pub fn add(package: &Package, from: &Folder, plan: Plan) -> Result<()> {
 
     let Plan { mut settings, templates, bugs, .. } = serde_json::from_value(recorded)?;
     add_templates(package, &mut settings, templates)?;
-    if settings.subject.kind == SubjectKind::Local {
+    if settings.subject.kind != SubjectKind::Defects4j {
         add_project(package, from, &settings.subject)?;
     }
     if settings.validation.wrap.iter().any(|word| word.contains(HIDDEN)) {
@@ -56,6 +56,9 @@ fn add_templates(package: &Package, settings: &mut Settings, templates: BTreeMap
 
 /// A local project, as far as it lies inside the experiment folder.
 fn add_project(package: &Package, from: &Folder, subject: &SubjectSettings) -> Result<()> {
+    if subject.kind == SubjectKind::Git {
+        package.remark("The git repository is not included. Only revalidating needs it: clone it, and set `repo`.");
+    }
     for input in project_inputs(from, subject) {
         if !is_inside(&input) || is_experiment_folder(&input) || !from.root().join(&input).exists() {
             let name = input.file_name().unwrap_or(input.as_os_str()).display();
@@ -82,7 +85,10 @@ fn project_inputs(from: &Folder, subject: &SubjectSettings) -> BTreeSet<PathBuf>
         || subject.classpath.iter().map(|entry| entry.parent().filter(|_| entry.ends_with("*")).unwrap_or(entry));
     let mut inputs = BTreeSet::new();
     for bug in subject.bugs.values() {
-        inputs.extend(bug.inject.iter().chain(&bug.fix).cloned());
+        inputs.extend(bug.inject.iter().chain(&bug.fix).chain(&bug.test_patch).cloned());
+        if subject.kind == SubjectKind::Git {
+            continue;
+        }
         let root = bug.root.as_ref().or(subject.root.as_ref()).cloned().unwrap_or_default();
         if is_experiment_folder(&root) {
             inputs.extend(subject.sources.iter().chain(&subject.tests).map(PathBuf::from));

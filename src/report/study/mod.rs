@@ -6,8 +6,11 @@ mod comparison;
 pub mod counting;
 mod experiments;
 mod grid;
+mod period;
 
 pub use arms::{Arm, ArmKind};
 pub use comparison::{Comparison, Pair};
+pub use counting::{Best, Tally};
 pub use experiments::{Experiment, Experiments};
 pub use grid::{BugRow, Entry, Study};
+pub use period::Period;

@@ -7,6 +7,7 @@ mod arm_columns;
 pub mod budget;
 pub mod doubts;
 pub mod losses;
+pub mod memory;
 pub mod overlap;
 pub mod pairs;
 mod receipts;

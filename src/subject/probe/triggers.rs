@@ -62,22 +62,14 @@ pub fn triggers_of(
 
 /// `sources` holds the buggy version, and does so again afterwards.
 pub fn examine(build: &mut RollingBuild, sources: &Path, fix: &Patch, tests: &[String]) -> Result<Finding> {
-    let mut buggy = match build.update(sources, tests)? {
+    let mut buggy = match build_buggy(build, sources, fix, tests)? {
         Ok(project) => project,
-        Err(Unbuildable { log }) => {
-            let broken = failure::files_with_errors(&log);
-            return match broken.iter().find(|file| tests.contains(file)) {
-                Some(test) => explain_broken_test(build, sources, fix, test),
-                None => Ok(does_not_build(&log)),
-            };
-        }
+        Err(finding) => return Ok(finding),
     };
-    let left_out = tests.iter().find(|file| buggy.left_out_tests.contains(file));
-    if let Some(test) = left_out {
-        return explain_broken_test(build, sources, fix, test);
-    }
-
-    let mut finding = Finding::NoTest;
+    let lacks_jar =
+        |test: &String| format!("{} compiles on neither side. Does `classpath` lack a jar?", file_name(test));
+    let left_out = tests.iter().find(|test| buggy.left_out_tests.contains(test));
+    let mut finding = left_out.map_or(Finding::NoTest, |test| Finding::DoesNotBuild(lacks_jar(test)));
     for module in 0..buggy.layout.modules.len() {
         buggy.layout.tested = module;
         let classes = affected_classes(&buggy, &build.tree, tests)?;
@@ -91,6 +83,33 @@ pub fn examine(build: &mut RollingBuild, sources: &Path, fix: &Patch, tests: &[S
         }
     }
     Ok(finding)
+}
+
+/// A changed test that does not compile before the fix is of a new feature, if it compiles after it.
+fn build_buggy(
+    build: &mut RollingBuild,
+    sources: &Path,
+    fix: &Patch,
+    tests: &[String],
+) -> Result<Result<Project, Finding>> {
+    let buggy = build.update(sources, tests)?;
+    let mut broken = match &buggy {
+        Ok(project) => project.left_out_tests.clone(),
+        Err(Unbuildable { log }) => failure::files_with_errors(log),
+    };
+    broken.retain(|file| tests.contains(file));
+    if broken.is_empty() {
+        return Ok(buggy.map_err(does_not_build));
+    }
+
+    let fixed = match build_fixed(build, sources, fix, &broken)? {
+        Ok(project) => project,
+        Err(error) => return Ok(Err(does_not_build(error))),
+    };
+    match broken.into_iter().find(|test| !fixed.left_out_tests.contains(test)) {
+        Some(test) => Ok(Err(Finding::NewFeature(test))),
+        None => Ok(build.update(sources, &[])?.map_err(does_not_build)),
+    }
 }
 
 /// The tests that fail whenever they run, with their class or on their own. Or else why there is none.
@@ -120,7 +139,7 @@ fn confirm_on_fix(
 ) -> Result<Finding> {
     let mut fixed = match build_fixed(build, sources, fix, &[])? {
         Ok(project) => project,
-        Err(Unbuildable { log }) => return Ok(does_not_build(&log)),
+        Err(error) => return Ok(does_not_build(error)),
     };
     fixed.layout.tested = module.min(fixed.layout.modules.len() - 1);
     let results = Runs::new(build, &fixed).repeat(&Target::group(failing), 2)?;
@@ -130,16 +149,6 @@ fn confirm_on_fix(
         _ if !triggers.is_empty() => Finding::Bug(triggers),
         Some(test) => Finding::Flaky(test.clone()),
         None => Finding::NotFixed(failing[0].clone()),
-    })
-}
-
-fn explain_broken_test(build: &mut RollingBuild, sources: &Path, fix: &Patch, test: &String) -> Result<Finding> {
-    Ok(match build_fixed(build, sources, fix, std::slice::from_ref(test))? {
-        Ok(fixed) if fixed.left_out_tests.contains(test) => {
-            Finding::DoesNotBuild(format!("{} compiles on neither side. Does `classpath` lack a jar?", file_name(test)))
-        }
-        Ok(_) => Finding::NewFeature(test.clone()),
-        Err(Unbuildable { log }) => does_not_build(&log),
     })
 }
 
@@ -164,17 +173,18 @@ fn affected_classes(project: &Project, tree: &Path, changed: &[String]) -> Resul
     let classes = test_classes_in(tree, &project.layout.tested_module().test)?;
     let is_maven = project.tool.as_ref().is_some_and(|tool| tool.kind == BuildTool::Maven);
     let runs = |class: &&TestClass| class.has_tests() && (!is_maven || class.is_run_by_maven());
-    let (own, others): (Vec<_>, Vec<_>) =
-        classes.iter().filter(runs).partition(|class| changed.is_empty() || changed.contains(&class.file));
+    let is_changed = |class: &&TestClass| changed.is_empty() || changed.contains(&class.file);
+    let own: Vec<&TestClass> = classes.iter().filter(is_changed).filter(runs).collect();
 
     let helpers = changed.iter().filter(|file| own.iter().all(|class| class.file != **file));
     let names: BTreeSet<&str> = helpers.map(|file| file_name(file).trim_end_matches(".java")).collect();
-    let users = others.into_iter().filter(|class| names.iter().any(|name| class.source.contains(name)));
+    let names_helper = |class: &&TestClass| !is_changed(class) && names.iter().any(|name| class.source.contains(name));
+    let users = classes.iter().filter(names_helper).filter(runs);
     Ok(own.into_iter().chain(users).map(|class| Target::class(&class.name)).collect())
 }
 
-fn does_not_build(log: &str) -> Finding {
-    let error = failure::first_error(log).unwrap_or_else(|| "the build did not end in time".into());
+fn does_not_build(Unbuildable { log }: Unbuildable) -> Finding {
+    let error = failure::first_error(&log).unwrap_or_else(|| "the build did not end in time".into());
     let (place, what) = error.split_once(": ").unwrap_or(("", &error));
     Finding::DoesNotBuild(clip(&format!("{}: {what}", file_name(place)), 200).into_owned())
 }

@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 
 use super::blindfold::Blindfold;
 use super::files::Files;
-use crate::record::Receipt;
-use crate::review::{Candidate, Edit, Twins, hints};
+use crate::record::{Day, Receipt};
+use crate::review::{Candidate, Edit, Twins, disguise_hint, hints, memory_hints};
 use crate::store::paths;
 use crate::tui::doc::diff::{self, DiffView};
 use crate::tui::doc::{Doc, Flow};
@@ -77,16 +77,26 @@ impl Files {
 
         let bug = self.folder.bug(id).ok().flatten();
         let triggers = bug.as_ref().map(|bug| self.trigger_source(bug)).unwrap_or_default();
+        let mut hints = hints(&edits.unwrap_or_default(), &fix.ok().flatten().unwrap_or_default(), &triggers);
+        hints.extend(self.hints_of_memory(request, &receipts, bug.as_ref().and_then(|bug| bug.date)));
         let case = Case {
             candidate: request.candidate.clone(),
             view: request.view,
             receipts,
-            hints: hints(&edits.unwrap_or_default(), &fix.ok().flatten().unwrap_or_default(), &triggers),
+            hints,
             report_url: bug.and_then(|bug| bug.report_url),
             twins: self.twins(&request.siblings),
             is_shown: candidate.is_ok(),
         };
         LoadedCase { case, against_fix, candidate: Doc::or_error(candidate), fix: fix_pane }
+    }
+
+    fn hints_of_memory(&self, request: &CaseRequest, receipts: &[Receipt], date: Option<Day>) -> Vec<String> {
+        let settings = self.folder.plan().ok().flatten().map(|plan| plan.settings);
+        let mut hints = memory_hints(receipts, date, settings.as_ref());
+        let unless_blind = settings.filter(|_| request.hidden.is_empty());
+        hints.extend(unless_blind.and_then(|settings| disguise_hint(&request.candidate, &request.siblings, &settings)));
+        hints
     }
 
     /// The whole difference is what a reviewer judges, so a long changed line folds rather than hide its end.

@@ -13,7 +13,9 @@ use crate::tui::style::{Ink, glyphs};
 const LABEL_WIDTH: usize = 21;
 
 /// Shown in this order where they have a value, the hashes cut short. All other fields follow the ledger.
-const FIRST: [&str; 14] = [
+const FIRST: [&str; 16] = [
+    "disguised",
+    "recalled",
     "model",
     "temperature",
     "seed",
@@ -133,6 +135,8 @@ fn add_value(doc: &mut Doc, name: &str, value: &Value) {
 /// A control has no receipt, so the pane shows what the controls settled.
 fn environment(bug: &BugRecord) -> Doc {
     let timeouts = bug.environment.timeouts_ms.map(text::duration).join(", ");
+    let date = bug.date.map(|day| day.to_string());
+    let left_out = (!bug.left_out_tests.is_empty()).then(|| bug.left_out_tests.join(", "));
     let fields = [
         ("runner", Some(bug.runner.as_str())),
         ("runner_note", bug.runner_note.as_deref()),
@@ -144,6 +148,8 @@ fn environment(bug: &BugRecord) -> Doc {
         ("heap", Some(&bug.environment.heap)),
         ("timeouts", Some(&timeouts)),
         ("report", bug.report_url.as_deref()),
+        ("date", date.as_deref()),
+        ("left_out_tests", left_out.as_deref()),
     ];
     let rows = fields.into_iter().filter_map(|(name, value)| Some(field(name, value?, Ink::Text))).collect();
     Doc { rows, ..Doc::titled("environment") }

@@ -91,7 +91,7 @@ final class Builder {
         for (Project.Javac call : project.calls) {
             Result result = settle(compilers.get(call), call.files, sourcesOf(call, changed));
             if (result != Result.PASSED) {
-                return result == Result.REACHES_ALL && compileAll(changed);
+                return result == Result.REACHES_ALL && (call.isTest ? compileAnew(testCalls(), changed) : compileAll(changed));
             }
         }
         return true;
@@ -122,11 +122,18 @@ final class Builder {
         // The others are of sources that the build compiles apart, and that depend on none of these.
         strays.removeIf(type -> !hasProcessors && !type.sourceFile.isEmpty());
         latest.remove(strays);
-        for (Project.Javac call : project.calls) {
+        return compileAnew(project.calls, changed);
+    }
+
+    private List<Project.Javac> testCalls() {
+        return project.calls.stream().filter(call -> call.isTest).collect(Collectors.toList());
+    }
+
+    private boolean compileAnew(List<Project.Javac> calls, List<String> changed) throws IOException {
+        for (Project.Javac call : calls) {
             latest.removeClassesOf(call.files);
         }
-
-        for (Project.Javac call : project.calls) {
+        for (Project.Javac call : calls) {
             Set<String> sources = sourcesOf(call, changed);
             sources.addAll(call.files);
             if (!compile(compilers.get(call), sources)) {

@@ -41,6 +41,7 @@ public final class ClassFile {
     /** Local, anonymous or synthetic: no other file can name it. */
     public boolean isHidden;
     final boolean isInterface;
+    final boolean isPublic;
     /** Modifiers, supertypes and type parameters. */
     final String header;
     /** By their whole declaration, constant value included. */
@@ -69,6 +70,7 @@ public final class ClassFile {
         int access = in.readUnsignedShort();
         isHidden = (access & SYNTHETIC) != 0;
         isInterface = Modifier.isInterface(access);
+        isPublic = Modifier.isPublic(access);
         name = constant();
         superName = constant();
         StringBuilder declaration = new StringBuilder().append(access).append(' ').append(superName);

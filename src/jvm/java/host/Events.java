@@ -98,6 +98,10 @@ public final class Events {
         new Line("traced").with("failed", failed).with("steps", steps).send();
     }
 
+    void names(Collection<String> names) {
+        new Line("names").with("names", names).send();
+    }
+
     public void reaches(String testClass) {
         new Line("reaches").with("class", testClass).send();
     }

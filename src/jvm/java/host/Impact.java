@@ -43,7 +43,11 @@ final class Impact {
             if (now != null) {
                 addSimpleNames(now);
             }
-        } else if (now == null || !old.header.equals(now.header) || now.isAnnotation()) {
+        } else if (now == null) {
+            // Whatever used it without its name did so through a member that spells it.
+            addSimpleNames(old);
+            extended.add(old.name);
+        } else if (!old.header.equals(now.header) || now.isAnnotation()) {
             reachesAll = true;
         } else {
             noteMembersOnlyIn(old, now);

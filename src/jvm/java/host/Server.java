@@ -87,6 +87,9 @@ public final class Server {
             case "program":
                 tests.runProgram(new Program(fields.subList(1, fields.size())), recorderIf(fields.get(0)));
                 break;
+            case "names":
+                LibraryNames.report(Requests.items(fields.get(0)), project, events);
+                break;
             case "changes":
                 recorder().reportChanges(builder.latest());
                 break;
