@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::benchmark::Benchmark;
 use crate::config::{self, BugSettings, SubjectKind, UsageError};
-use crate::record::{BugId, TestId, is_safe_name};
+use crate::record::{BugId, Day, TestId, is_safe_name};
 use crate::text::{clip, shell_word};
 
 const MOST_MIB: u64 = 512;
@@ -122,7 +122,7 @@ impl Instance {
             base_commit: Some(base_commit.context("it has no `base_commit`")?),
             fix: Some(add_diff("fix", self.patch)),
             test_patch: self.test_patch.filter(|diff| !diff.trim().is_empty()).map(|diff| add_diff("tests", diff)),
-            date: self.created_at.as_str().and_then(|time| time.parse().ok()),
+            date: day_of(&self.created_at),
             triggers: triggers(&self.fail_to_pass).unwrap_or_default(),
             ..BugSettings::default()
         };
@@ -130,6 +130,11 @@ impl Instance {
         benchmark.subject.bugs.insert(name, bug);
         Ok(())
     }
+}
+
+/// pandas writes a time as milliseconds.
+fn day_of(time: &Value) -> Option<Day> {
+    time.as_i64().map_or_else(|| time.as_str()?.parse().ok(), |millis| Day::of_unix_time(millis / 1000))
 }
 
 /// `None` unless each names a method and its class in full. They are then found by running the tests.

@@ -123,9 +123,15 @@ impl GradleModule {
             let folders = |entry: &String| all.iter().find(|it| it.jar == *entry).map(|it| it.main_outputs.clone());
             classpath.iter().flat_map(|entry| folders(entry).unwrap_or_else(|| vec![entry.clone()])).collect()
         };
+        let with_unpacked_path =
+            |option: &String| unpacked(&Vec::from_iter(option.split(':').map(String::from))).join(":");
         let call = |call: &Javac| match call.files.is_empty() {
             true => Javac::default(),
-            false => Javac { classpath: unpacked(&call.classpath), ..call.clone() },
+            false => Javac {
+                classpath: unpacked(&call.classpath),
+                options: call.options.iter().map(with_unpacked_path).collect(),
+                ..call.clone()
+            },
         };
         let test_jvm = TestJvm {
             working_dir: self.working_dir.clone(),
