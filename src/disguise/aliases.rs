@@ -10,32 +10,10 @@ use super::thesaurus::synonyms;
 use crate::java::KEYWORDS;
 use crate::text;
 
-/// They mean something to Java, to JUnit, or in a reply.
-const KEPT: [&str; 23] = [
-    "main",
-    "suite",
-    "setUp",
-    "tearDown",
-    "serialVersionUID",
-    "readObject",
-    "writeObject",
-    "readResolve",
-    "writeReplace",
-    "length",
-    "values",
-    "Entry",
-    "java",
-    "javax",
-    "src",
-    "test",
-    "tests",
-    "diff",
-    "patch",
-    "param",
-    "null",
-    "true",
-    "false",
-];
+/// They mean something to Java, to JUnit, in a reply, or to the swap itself.
+const KEPT: &str = "main suite setUp tearDown serialVersionUID readObject writeObject readResolve writeReplace length \
+                    values Entry null true false java javax src test tests diff patch SEARCH REPLACE read grep run_test \
+                    submit rationale param method variable field has is MethodSource";
 
 /// What is added to a name whose parts have no synonyms.
 const OF_CLASSES: [&str; 4] = ["unit", "kind", "form", "part"];
@@ -56,7 +34,8 @@ struct Chooser<'a> {
 impl Disguise {
     /// `library` are the names in [`OwnNames::library_packages`], which stay. `project` is a further name to hide.
     pub fn choose(own: &OwnNames, library: &HashSet<String>, project: &str, seed: u64) -> Self {
-        let is_kept = |name: &str| name.chars().count() < 3 || KEPT.contains(&name) || KEYWORDS.contains(&name);
+        let kept: HashSet<&str> = KEPT.split(' ').collect();
+        let is_kept = |name: &str| name.chars().count() < 3 || kept.contains(name) || KEYWORDS.contains(&name);
         let is_free = |name: &&String| !is_kept(name) && !library.contains(*name);
         let is_taken = |name: &str| is_kept(name) || library.contains(name) || own.words.contains(name);
         let brand = own.brand(project);

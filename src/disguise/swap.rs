@@ -12,6 +12,9 @@ use crate::java::KEYWORDS;
 /// A package's first part, which says nothing of the project.
 pub(super) const DOMAINS: [&str; 10] = ["org", "com", "net", "io", "edu", "dev", "de", "fr", "uk", "co"];
 
+/// In Javadoc, and in what javac says.
+const BEFORE_A_NAME: [&str; 4] = ["param", "method", "variable", "field"];
+
 /// `bugs/<bug>/disguise.json`. Each map goes from a real name to its alias, and no word is in two pairs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mapping {
@@ -94,16 +97,20 @@ impl Disguise {
 }
 
 /// In Java no name stands next to another in lower case, with just a space between them, or next to a quotation mark.
-/// This looks only at what a swap leaves as it is: keywords, the case of a first letter, and punctuation.
+/// This looks only at what a swap leaves as it is: kept words, the case of a first letter, and punctuation.
 fn is_code(before: &str, after: &str) -> bool {
     let previous = before.strip_suffix(' ').map(last_word).unwrap_or_default();
-    if previous == "param" {
-        return true;
-    }
     let next = after.strip_prefix(' ').and_then(|rest| words_of(rest).next()).filter(|(start, _)| *start == 0);
+    let next = next.map(|(_, word)| word);
+
+    let is_named_in_message =
+        BEFORE_A_NAME.contains(&previous) || next == Some("has") || after.starts_with("\" is null");
+    let is_used = before.ends_with(['.', '#']) || before.ends_with("::") || after.starts_with('(');
+    let is_factory = before.strip_suffix("(\"").is_some_and(|rest| last_word(rest) == "MethodSource");
     let is_in_sentence = (previous.starts_with(char::is_lowercase) && !KEYWORDS.contains(&previous))
-        || next.is_some_and(|(_, word)| word != "instanceof");
-    !is_in_sentence && !before.ends_with(['"', '\'']) && !after.starts_with(['"', '\''])
+        || next.is_some_and(|word| word != "instanceof");
+    let is_quoted = before.ends_with(['"', '\'']) || after.starts_with(['"', '\'']);
+    is_named_in_message || is_used || is_factory || !(is_in_sentence || is_quoted)
 }
 
 fn last_word(text: &str) -> &str {

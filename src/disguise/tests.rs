@@ -65,6 +65,23 @@ fn the_projects_names_go_and_those_of_libraries_stay() {
 }
 
 #[test]
+fn a_plain_word_goes_wherever_a_message_names_it() {
+    let messages = [
+        "method parse in class X cannot be applied",
+        "count has private access in X",
+        "symbol:   variable count",
+        "because \"this.count\" is null",
+        "because \"count\" is null",
+        "@MethodSource(\"parse\")",
+        "see the parse() method",
+    ];
+    for message in messages {
+        let hidden = disguise(1).swap(message);
+        assert!(words_of(&hidden).all(|(_, word)| word != "count" && word != "parse"), "{hidden}");
+    }
+}
+
+#[test]
 fn an_alias_keeps_the_meaning_and_the_kinship_of_its_name() {
     let disguise = disguise(1);
     let class = disguise.swap("Fraction");
@@ -93,7 +110,7 @@ proptest! {
     #[test]
     fn any_text_comes_back_from_a_disguise_of_any_project(
         names in prop::collection::vec("(get|Option|count|acme|util|MAX|_|x|Ü|2|Test|Ratio|Fraction){1,3}", 1..12),
-        picks in prop::collection::vec((any::<prop::sample::Index>(), "( |\\.|/|\"|\\(|\n|\\$|;| int | the | instanceof |@param )"), 0..60),
+        picks in prop::collection::vec((any::<prop::sample::Index>(), "( |\\.|/|\"|\\(|\n|\\$|;| int | the | instanceof |@param | has |method |\" is null)"), 0..60),
         seed: u64,
     ) {
         let mut own = OwnNames::default();

@@ -79,6 +79,11 @@ pub struct Unbuildable {
     pub log: String,
 }
 
+/// The project's build tool is not on this machine. It holds the message.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct MissingTool(pub String);
+
 /// The settings name no triggers, and none were found.
 #[derive(Debug, thiserror::Error)]
 #[error("no test fails before the fix and passes after it ({0})")]

@@ -17,7 +17,7 @@ mod sources;
 mod vault;
 
 pub use bug_source::Oracle;
-pub use build::{Built, NoTriggers, NotBuilt, Selection, Unbuildable};
+pub use build::{Built, MissingTool, NoTriggers, NotBuilt, Selection, Unbuildable};
 pub use checkout::{Checkout, OnWait};
 pub use git::Commit;
 pub use mining::{History, Miner};

@@ -78,7 +78,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     walk(&history, &subject.tools, &commits, &known, jobs, &mut |commit, trial| {
         let candidate = experiment.record(commit, trial)?;
         tell(&progress, commit, &candidate, args.json)?;
-        tally.add(&candidate);
+        tally.add(commit, &candidate);
         let is_enough = args.limit.is_some_and(|limit| tally.bugs >= limit.get());
         Ok(if is_enough || tally.is_hopeless() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     })?;
@@ -122,12 +122,14 @@ struct Tally {
     /// How many of the others have each kind of reason.
     reasons: BTreeMap<String, usize>,
     tried: usize,
+    merges: usize,
     /// Those that this machine could not try.
     untried: usize,
 }
 
 impl Tally {
-    fn add(&mut self, candidate: &Candidate) {
+    fn add(&mut self, commit: &Commit, candidate: &Candidate) {
+        self.merges += usize::from(commit.parents.len() > 1);
         self.tried += 1;
         self.untried += usize::from(candidate.is_machine_error);
         match candidate.bug_id {
@@ -140,7 +142,7 @@ impl Tally {
 
     /// What the machine lacks for the first few, it will lack for the rest.
     fn is_hopeless(&self) -> bool {
-        self.untried == self.tried && self.tried >= HOPELESS_AFTER
+        self.untried + self.merges == self.tried && self.untried >= HOPELESS_AFTER
     }
 
     fn conclude(&self, dir: &str) -> ExitCode {

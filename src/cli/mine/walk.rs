@@ -9,10 +9,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::config::UsageError;
 use crate::jvm::Toolchain;
 use crate::process::{self, Cancellation, Stopped};
-use crate::subject::{Commit, Finding, History, Miner};
+use crate::subject::{Commit, Finding, History, Miner, MissingTool};
 
 pub enum Trial {
     /// An earlier walk has tried it.
@@ -61,7 +60,7 @@ fn hand_over(commits: &[Commit], trials: Receiver<(usize, Trial)>, on_trial: OnT
         while let Some(trial) = early.remove(&next) {
             let trial = match trial {
                 // No other candidate would fare better.
-                Trial::Done(Err(error), _) if error.is::<Stopped>() || is_missing_tool(&error) => return Err(error),
+                Trial::Done(Err(error), _) if error.is::<Stopped>() || error.is::<MissingTool>() => return Err(error),
                 other => other,
             };
             if on_trial(&commits[next], trial)?.is_break() {
@@ -71,10 +70,6 @@ fn hand_over(commits: &[Commit], trials: Receiver<(usize, Trial)>, on_trial: OnT
         }
     }
     process::check_stop()
-}
-
-fn is_missing_tool(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<UsageError>().is_some()
 }
 
 struct Queue<'a> {

@@ -74,7 +74,10 @@ impl Trial<'_> {
         };
 
         let path = paths::reply(&last.key());
-        let reply: Reply = turn.folder().read_json(&path)?.with_context(|| format!("{path} is missing"))?;
+        let mut reply: Reply = turn.folder().read_json(&path)?.with_context(|| format!("{path} is missing"))?;
+        if reply.origin == Origin::Edited {
+            reply.text = turn.disguise.swap(&reply.text);
+        }
         let mut messages = turn.sent(&last.key())?;
         messages.push(as_earlier_answer(&reply));
         let bytes = messages[1..].iter().map(|message| message.content.len()).sum();

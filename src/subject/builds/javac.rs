@@ -101,6 +101,10 @@ impl JavacBuild<'_> {
 
     fn call(&self, output: &str, roots: &[String], classpath: Vec<String>, files: Vec<String>) -> Javac {
         let mut options = vec!["-g", "-nowarn", "-Xlint:none", "-encoding", &self.settings.encoding];
+        if self.broken_tests == BrokenTests::AreLeftOut && output == TEST_OUTPUT {
+            // So that one call names all the sources that must go.
+            options.extend(["-Xmaxerrs", "10000"]);
+        }
         if let Some(level) = &self.settings.source_level {
             options.extend(["-source", level, "-target", level]);
         }
@@ -113,7 +117,7 @@ impl JavacBuild<'_> {
         let mut left_out = Vec::new();
         let mut built = run_javac(tools, tree, &[&module.main, &module.test], tools.setup_timeout())?;
         while built.status != Status::Pass {
-            diagnosis::check_machine(&built.log, tools)?;
+            diagnosis::check_jdk(&built.log, tools)?;
             let broken = tests_to_leave_out(&built.log, tree, &module.test.roots);
             let Some(broken) = broken.filter(|_| self.broken_tests == BrokenTests::AreLeftOut) else {
                 bail!(Unbuildable { log: built.log });

@@ -42,18 +42,17 @@ impl TestClass {
         java::simple_name(&self.name)
     }
 
-    /// Named `Test*`, `*Test`, `*Tests` or `*TestCase`, and not abstract.
     pub fn is_run_by_maven(&self) -> bool {
-        let name = self.simple_name();
-        let is_named = name.starts_with("Test") || ["Test", "Tests", "TestCase"].iter().any(|end| name.ends_with(end));
-        is_named && self.is_concrete()
+        self.is_named_as_test() && self.is_concrete()
     }
 
     /// Whatever its name, it has tests of its own or inherits some.
     pub fn has_tests(&self) -> bool {
         let tokens = java::tokens(&self.source);
         let is_test = |pair: &[&str]| ["@", "."].contains(&pair[0]) && ANNOTATIONS.contains(&pair[1]);
-        let inherits = |pair: &[&str]| ["extends", "implements"].contains(&pair[0]) && pair[1].contains("Test");
+        let inherits = |pair: &[&str]| {
+            ["extends", "implements"].contains(&pair[0]) && (pair[1].contains("Test") || self.is_named_as_test())
+        };
         self.is_concrete() && tokens.windows(2).any(|pair| is_test(pair) || inherits(pair))
     }
 
@@ -61,6 +60,11 @@ impl TestClass {
     pub fn imports(&self, package: &str) -> bool {
         let imported = self.source.lines().filter_map(|line| line.trim_start().strip_prefix("import "));
         imported.map(|name| name.trim_start_matches("static ")).any(|name| name.starts_with(package))
+    }
+
+    fn is_named_as_test(&self) -> bool {
+        let name = self.simple_name();
+        name.starts_with("Test") || ["Test", "Tests", "TestCase"].iter().any(|end| name.ends_with(end))
     }
 
     fn is_concrete(&self) -> bool {
@@ -84,7 +88,7 @@ mod tests {
         assert_eq!(kinds("ATest", "class ATest { @Test void a() {} }"), (true, true));
         assert_eq!(kinds("ASpec", "class ASpec { @org.junit.Test void a() {} }"), (false, true));
         assert_eq!(kinds("TestData", "class TestData { int size; }"), (true, false));
-        assert_eq!(kinds("BTest", "class BTest extends BaseTest {}"), (true, true));
+        assert_eq!(kinds("BTest", "class BTest extends junit.framework.TestCase {}"), (true, true));
         assert_eq!(kinds("BaseTest", "abstract class BaseTest { @Test void a() {} }"), (false, false));
     }
 }

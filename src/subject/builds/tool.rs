@@ -11,11 +11,11 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::diagnosis;
 use super::test_classes::{TestClass, test_classes_in};
-use crate::config::{BuildTool, SubjectSettings, UsageError};
+use crate::config::{BuildTool, SubjectSettings};
 use crate::jvm::{Layout, Module, TREE, Toolchain};
 use crate::process::{self, Finished};
 use crate::record::{Status, TestId};
-use crate::subject::build::{Built, InstalledTool, Project, Unbuildable};
+use crate::subject::build::{Built, InstalledTool, MissingTool, Project, Unbuildable};
 use crate::{failure, text};
 
 /// The user's variables that the survey gets.
@@ -54,7 +54,7 @@ pub fn survey_command(names: &Names, settings: &SubjectSettings, tools: &Toolcha
         let found = if program.contains('/') { Some(tree.join(program)) } else { process::find_program(program) };
         let Some(found) = found.filter(|found| found.is_file()) else {
             let Names { title, how_to_install, .. } = names;
-            bail!(UsageError(format!(
+            bail!(MissingTool(format!(
                 "the project builds with {title}, but `{program}` was not found. {how_to_install}, \
                  or name it in subject.build_command, or set build = \"javac\" in [subject]"
             )));
@@ -102,7 +102,8 @@ pub fn outcome(names: &Names, finished: &Finished, log: String, tools: &Toolchai
         Some(0) => Status::Pass,
         None => Status::Timeout,
         Some(_) if failure::files_with_errors(&log).is_empty() && !log.contains("-Werror specified") => {
-            diagnosis::check_machine(&log, tools)?;
+            diagnosis::check_jdk(&log, tools)?;
+            diagnosis::check_dependencies(&log)?;
             bail!("{} failed, though not at compiling: {}", names.title, complaint(&log));
         }
         Some(_) => Status::Fail,
@@ -118,13 +119,14 @@ pub fn check_survey(
     has_started: bool,
     tools: &Toolchain,
 ) -> Result<()> {
+    let title = names.title;
+    ensure!(finished.code.is_some(), "{title} did not end in time. Check the network, or raise `setup_timeout`");
     if finished.code != Some(0) {
-        diagnosis::check_machine(&log, tools)?;
+        diagnosis::check_jdk(&log, tools)?;
         ensure!(
             has_started,
-            "{} did not start: {}\nA wrapper needs a network the first time. \
+            "{title} did not start: {}\nA wrapper needs a network the first time. \
              To use an installed one instead, set build_command = [\"{}\"] in [subject]",
-            names.title,
             complaint(&log),
             names.program
         );
@@ -167,22 +169,24 @@ impl Survey<'_> {
     pub fn into_project(self, triggers: &[TestId]) -> Result<Project> {
         let modules: Vec<Module> = self.modules.iter().map(|surveyed| self.portable(surveyed)).collect();
         let mut layout = Layout { modules, tested: 0, programs: Vec::new() };
-        let title = self.tool.kind;
-        ensure!(layout.main_calls().next().is_some(), "the {title} build compiles no Java source with javac");
+        let kind = self.tool.kind;
+        ensure!(layout.main_calls().next().is_some(), "the {kind} build compiles no Java source with javac");
 
         let classes = layout.modules.iter().map(|module| test_classes_in(self.tree, &module.test));
         let mut classes = classes.collect::<Result<Vec<_>>>()?;
         let module_of = |test: &TestId| classes.iter().position(|of| of.iter().any(|it| it.name == test.outer_class()));
         let of_triggers: Vec<usize> = triggers.iter().filter_map(module_of).collect();
         layout.tested = of_triggers.first().copied().unwrap_or_default();
+        let may_be_tested = if triggers.is_empty() { &classes[..] } else { &classes[layout.tested..=layout.tested] };
+        let uses_testng = may_be_tested.iter().flatten().any(|class| class.imports("org.testng."));
         let classes = classes.swap_remove(layout.tested);
 
         let warm_obstacle = if of_triggers.iter().any(|at| *at != layout.tested) {
             Some("the triggers lie in several modules".to_owned())
         } else {
-            classes.iter().any(|class| class.imports("org.testng.")).then(|| "the tests use TestNG".to_owned())
+            uses_testng.then(|| "the tests use TestNG".to_owned())
         };
-        let is_run = |class: &TestClass| class.has_tests() && (title != BuildTool::Maven || class.is_run_by_maven());
+        let is_run = |class: &TestClass| class.has_tests() && (kind != BuildTool::Maven || class.is_run_by_maven());
         Ok(Project {
             main_dirs: layout.main_calls().flat_map(|call| call.roots.clone()).collect(),
             test_dirs: layout.test_calls().flat_map(|call| call.roots.clone()).collect(),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::jvm::{End, Event, Jvm, Request, Toolchain};
+use crate::jvm::{Condition, End, Event, Jvm, Layout, Request, TestJvm, Toolchain};
 use crate::store::{self, Lock};
 use crate::subject::build::{Build, Project, Unbuildable};
 use crate::subject::builds::{BrokenTests, ProjectBuild, tests_to_leave_out};
@@ -29,6 +29,8 @@ pub struct RollingBuild<'a> {
     /// The files in which the sources differ from the base.
     pending: BTreeSet<String>,
     compiler: Option<Jvm>,
+    /// It runs the tests of any version, each class in a loader of its own, until one leaves something in it.
+    tester: Option<(Jvm, TestJvm)>,
     versions: usize,
     _lock: Lock,
 }
@@ -52,6 +54,7 @@ impl<'a> RollingBuild<'a> {
             base: None,
             pending: BTreeSet::new(),
             compiler: None,
+            tester: None,
             versions: 0,
             _lock: lock,
         })
@@ -87,6 +90,13 @@ impl<'a> RollingBuild<'a> {
         Ok(Ok(project))
     }
 
+    pub fn test_jvm(&mut self, layout: &Layout) -> Result<&mut Jvm> {
+        let wanted = &layout.tested_module().test_jvm;
+        let running = self.tester.take().filter(|(jvm, of)| of == wanted && jvm.condition() < Condition::Spoiled);
+        let jvm = running.map_or_else(|| Jvm::start(self.tools, &self.tree, layout), |(jvm, _)| Ok(jvm))?;
+        Ok(&mut self.tester.insert((jvm, wanted.clone())).0)
+    }
+
     /// Whether javac alone brings the base up to date.
     fn can_go_on(&self, project: &Project) -> bool {
         let is_harmless = |path: &String| match project.tool {
@@ -101,6 +111,7 @@ impl<'a> RollingBuild<'a> {
 
     fn survey(&mut self, sources: &Path) -> Result<Project> {
         self.compiler = None;
+        self.tester = None;
         Mirror::of(sources)?.restore(&self.tree)?;
         Toolchain::furnish(&self.tree)?;
         self.build.survey(self.tools, &self.tree, &[])
@@ -108,9 +119,8 @@ impl<'a> RollingBuild<'a> {
 
     fn compile_changes(&mut self, mut project: Project, sources: &Path, wanted: &[String]) -> Result<Project> {
         let mut changed = self.pending.clone();
-        if project.left_out_tests.iter().any(|file| changed.contains(file) || wanted.contains(file)) {
-            changed.extend(project.left_out_tests.drain(..));
-        }
+        let is_retried = |file: &mut String| self.pending.contains(file) || wanted.contains(file);
+        changed.extend(project.left_out_tests.extract_if(.., is_retried));
         self.load_base()?;
 
         let may_leave_out = project.tool.is_none() && self.build.broken_tests() == BrokenTests::AreLeftOut;
@@ -176,6 +186,7 @@ impl<'a> RollingBuild<'a> {
 impl Drop for RollingBuild<'_> {
     fn drop(&mut self) {
         self.compiler = None;
+        self.tester = None;
         let _ = Mirror::empty().restore(&self.scratch).and_then(|()| Ok(fs::remove_dir(&self.scratch)?));
     }
 }

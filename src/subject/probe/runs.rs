@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::rolling_build::RollingBuild;
-use crate::jvm::{Condition, Died, End, Jvm, Target, TestRun};
+use crate::jvm::{Died, End, Target, TestRun};
 use crate::record::TestId;
 use crate::subject::build::{Build, Project, Selection};
 
@@ -37,17 +37,12 @@ impl Results {
     }
 }
 
-pub struct Runs<'a> {
-    build: &'a RollingBuild<'a>,
-    project: &'a Project,
-    jvm: Option<Jvm>,
+pub struct Runs<'a, 'b> {
+    pub build: &'a mut RollingBuild<'b>,
+    pub project: &'a Project,
 }
 
-impl<'a> Runs<'a> {
-    pub fn new(build: &'a RollingBuild<'a>, project: &'a Project) -> Self {
-        Self { build, project, jvm: None }
-    }
-
+impl Runs<'_, '_> {
     /// Runs the targets at least `least` times, and more often while that is cheap.
     pub fn repeat(&mut self, targets: &[Target], least: usize) -> Result<Results> {
         let mut results = Results::default();
@@ -55,8 +50,7 @@ impl<'a> Runs<'a> {
         while results.runs < least || (results.runs < MOST_RUNS && spent < PATIENCE) {
             let began = Instant::now();
             let (passed, failed) = self.run_all(targets)?;
-            // The first has also started a JVM.
-            spent += if results.runs == 0 { began.elapsed() / 2 } else { began.elapsed() };
+            spent += began.elapsed();
             results.runs += 1;
             passed.into_iter().for_each(|test| *results.passes.entry(test).or_default() += 1);
             results.ever_failed.extend(failed);
@@ -70,42 +64,56 @@ impl<'a> Runs<'a> {
         let mut skipped = BTreeSet::new();
         let mut failed = BTreeSet::new();
         loop {
-            let run = self.run(targets, &Vec::from_iter(started.iter().cloned()))?;
+            let mut last_end = Instant::now();
+            let run =
+                self.run(targets, &Vec::from_iter(started.iter().cloned()), &mut |_| last_end = Instant::now())?;
             let known = started.len();
             started.extend(run.started.iter().map(TestId::without_parameters));
             skipped.extend(run.skipped.iter().filter(|test| **test == test.without_parameters()).cloned());
             failed.extend(run.failures.iter().map(|failure| failure.test.without_parameters()));
-            if run.end != End::Finished {
-                failed.extend(run.started.last().map(TestId::without_parameters));
+
+            if let Some(last) = run.started.last().filter(|_| run.end != End::Finished).map(TestId::without_parameters)
+            {
+                // The tests before it may have used up the time. It is then the first of the next run.
+                let is_stuck =
+                    run.end == End::Exited || started.len() == known + 1 || last_end.elapsed() * 2 > self.limit();
+                if is_stuck {
+                    failed.insert(last)
+                } else {
+                    started.remove(&last)
+                };
             }
-            if run.end == End::Finished || started.len() == known {
+            if run.end == End::Finished || started.len() <= known {
                 return Ok((&(&started - &skipped) - &failed, failed));
             }
         }
     }
 
-    fn run(&mut self, targets: &[Target], done: &[TestId]) -> Result<TestRun> {
-        let RollingBuild { tools, tree, .. } = self.build;
+    fn limit(&self) -> Duration {
+        Duration::from_secs_f64(self.build.tools.validation.min_timeout)
+    }
+
+    fn run(&mut self, targets: &[Target], done: &[TestId], progress: &mut dyn FnMut(u32)) -> Result<TestRun> {
+        let limit = self.limit();
         if self.project.warm_obstacle.is_some() {
             return self.run_by_build_tool(targets);
         }
-        let running = self.jvm.take().filter(|jvm| jvm.condition() < Condition::Spoiled);
-        let jvm = self.jvm.insert(running.map_or_else(|| Jvm::start(tools, tree, &self.project.layout), Ok)?);
+        let jvm = self.build.test_jvm(&self.project.layout)?;
         let has_tests_left = |target: &&Target| {
             let is_done = |method| done.contains(&TestId::new(format!("{}::{method}", target.class)));
             target.methods.is_empty() || !target.methods.iter().all(is_done)
         };
         let targets: Vec<Target> = targets.iter().filter(has_tests_left).cloned().collect();
-        match jvm.test(&targets, done, Duration::from_secs_f64(tools.validation.min_timeout), &mut |_| ()) {
+        match jvm.test(&targets, done, limit, progress) {
             Err(error) if error.is::<Died>() => Ok(TestRun { end: End::Exited, ..TestRun::default() }),
             other => other,
         }
     }
 
     fn run_by_build_tool(&self, targets: &[Target]) -> Result<TestRun> {
-        let RollingBuild { tools, build, tree, .. } = self.build;
+        let RollingBuild { tools, build, tree, .. } = &*self.build;
         let by_factor = self.project.build_ms as f64 / 1000.0 * tools.validation.timeout_factor;
-        let limit = Duration::from_secs_f64(tools.validation.min_timeout + by_factor);
+        let limit = self.limit() + Duration::from_secs_f64(by_factor);
         let mut all = TestRun::default();
         for target in targets {
             all.append(build.test(tools, tree, self.project, Selection::Methods(target), limit, &mut |_| ())?);

@@ -10,7 +10,7 @@ use super::rolling_build::RollingBuild;
 use super::runs::{Results, Runs};
 use crate::config::BuildTool;
 use crate::failure;
-use crate::jvm::{Target, Toolchain};
+use crate::jvm::{Javac, Target, Toolchain};
 use crate::patch::Patch;
 use crate::record::TestId;
 use crate::subject::build::{NoTriggers, Project, Unbuildable};
@@ -28,6 +28,8 @@ pub enum Finding {
     NotFixed(TestId),
     DoesNotBuild(String),
     NoTest,
+    /// Before any of its tests.
+    ClassFails(TestId),
 }
 
 impl fmt::Display for Finding {
@@ -41,6 +43,7 @@ impl fmt::Display for Finding {
             Self::Flaky(test) => write!(f, "flaky: {} fails only in some runs", test.short()),
             Self::NotFixed(test) => write!(f, "not fixed: {} fails with the change too", test.short()),
             Self::DoesNotBuild(why) => write!(f, "does not build: {why}"),
+            Self::ClassFails(class) => write!(f, "no test: {} fails as a whole, before its tests run", class.short()),
             Self::NoTest => write!(f, "no test: none of those that it changes runs here"),
         }
     }
@@ -70,14 +73,20 @@ pub fn examine(build: &mut RollingBuild, sources: &Path, fix: &Patch, tests: &[S
         |test: &String| format!("{} compiles on neither side. Does `classpath` lack a jar?", file_name(test));
     let left_out = tests.iter().find(|test| buggy.left_out_tests.contains(test));
     let mut finding = left_out.map_or(Finding::NoTest, |test| Finding::DoesNotBuild(lacks_jar(test)));
-    for module in 0..buggy.layout.modules.len() {
-        buggy.layout.tested = module;
-        let classes = affected_classes(&buggy, &build.tree, tests)?;
-        if classes.is_empty() {
-            continue;
+    let mut is_buggy_built = true;
+    for (module, classes) in affected_modules(&buggy, &build.tree, tests)? {
+        if !std::mem::replace(&mut is_buggy_built, true) {
+            buggy = build.update(sources, &[])??;
         }
-        match steady_failures(&mut Runs::new(build, &buggy), &classes)? {
-            Ok(failing) => return confirm_on_fix(build, sources, fix, &failing, module),
+        buggy.layout.tested = module;
+        match steady_failures(&mut Runs { build, project: &buggy }, &classes)? {
+            Ok(failing) => match confirm_on_fix(build, sources, fix, &failing, module)? {
+                Finding::Bug(triggers) => return Ok(Finding::Bug(triggers)),
+                other => {
+                    finding = other;
+                    is_buggy_built = false;
+                }
+            },
             Err(Finding::NoTest) => {}
             Err(other) => finding = other,
         }
@@ -117,7 +126,11 @@ fn steady_failures(runs: &mut Runs, classes: &[Target]) -> Result<Result<Vec<Tes
     let together = runs.repeat(classes, 1)?;
     let (steady, flaky): (Vec<_>, Vec<_>) = failed_methods(&together).partition(|test| !together.has_ever_passed(test));
     if steady.is_empty() {
-        let otherwise = if together.has_any_test() { Finding::Refactoring } else { Finding::NoTest };
+        let otherwise = match together.ever_failed.first() {
+            Some(class) => Finding::ClassFails(class.clone()),
+            None if together.has_any_test() => Finding::Refactoring,
+            None => Finding::NoTest,
+        };
         return Ok(Err(flaky.into_iter().next().map_or(otherwise, Finding::Flaky)));
     }
 
@@ -142,7 +155,7 @@ fn confirm_on_fix(
         Err(error) => return Ok(does_not_build(error)),
     };
     fixed.layout.tested = module.min(fixed.layout.modules.len() - 1);
-    let results = Runs::new(build, &fixed).repeat(&Target::group(failing), 2)?;
+    let results = Runs { build, project: &fixed }.repeat(&Target::group(failing), 2)?;
 
     let triggers: Vec<TestId> = failing.iter().filter(|test| results.has_always_passed(test)).cloned().collect();
     Ok(match failing.iter().find(|test| results.has_ever_passed(test)) {
@@ -167,10 +180,17 @@ fn build_fixed(
     built
 }
 
-/// The tested module's classes that are among the changed files, or that name one which is no test of its own, such as
+/// Each module that has some of the tests to run, with those.
+fn affected_modules(project: &Project, tree: &Path, changed: &[String]) -> Result<Vec<(usize, Vec<Target>)>> {
+    let classes = project.layout.modules.iter().map(|module| affected_classes(project, &module.test, tree, changed));
+    let classes = classes.collect::<Result<Vec<_>>>()?;
+    Ok(classes.into_iter().enumerate().filter(|(_, classes)| !classes.is_empty()).collect())
+}
+
+/// The call's classes that are among the changed files, or that name one which is no test of its own, such as
 /// a base class or a resource.
-fn affected_classes(project: &Project, tree: &Path, changed: &[String]) -> Result<Vec<Target>> {
-    let classes = test_classes_in(tree, &project.layout.tested_module().test)?;
+fn affected_classes(project: &Project, call: &Javac, tree: &Path, changed: &[String]) -> Result<Vec<Target>> {
+    let classes = test_classes_in(tree, call)?;
     let is_maven = project.tool.as_ref().is_some_and(|tool| tool.kind == BuildTool::Maven);
     let runs = |class: &&TestClass| class.has_tests() && (!is_maven || class.is_run_by_maven());
     let is_changed = |class: &&TestClass| changed.is_empty() || changed.contains(&class.file);

@@ -10,10 +10,31 @@ use crate::subject::builds::tool_of;
 use crate::text;
 
 /// javac finds these with no classpath.
-const ALWAYS_THERE: [&str; 7] = ["java.", "javax.", "org.w3c.", "org.xml.", "junit.", "org.junit.", "org.hamcrest."];
+const ALWAYS_THERE: [&str; 10] =
+    ["java.", "jdk.", "sun.", "com.sun.", "org.ietf.", "org.w3c.", "org.xml.", "junit.", "org.junit.", "org.hamcrest."];
+/// The JDK's share of `javax`.
+const JAVAX: [&str; 18] = [
+    "accessibility",
+    "annotation.processing",
+    "crypto",
+    "imageio",
+    "lang",
+    "management",
+    "naming",
+    "net",
+    "print",
+    "rmi",
+    "script",
+    "security",
+    "smartcardio",
+    "sound",
+    "sql",
+    "swing",
+    "tools",
+    "xml",
+];
 /// What Maven and Gradle leave. It may be compiled from the fixed version.
 const OLD_CLASSES: [&str; 3] = ["target/classes", "target/test-classes", "build/classes"];
-const BUILD_DIRS: [&str; 3] = ["target", "build", ".gradle"];
 
 /// A project that javac can build as the settings describe it stays with javac, whatever build files it has.
 pub fn local_tool(settings: &SubjectSettings, root: &Path) -> BuildTool {
@@ -33,9 +54,10 @@ fn needs_no_tool(settings: &SubjectSettings, root: &Path) -> bool {
         let package: PathBuf = name.split('.').take_while(|part| part.starts_with(char::is_lowercase)).collect();
         folders.iter().any(|folder| folder.join(&package).is_dir())
     };
-    let is_there = |name: &str| {
-        !name.starts_with("org.junit.jupiter.")
-            && (ALWAYS_THERE.iter().any(|start| name.starts_with(start)) || is_own(name))
+    let is_there = |name: &str| match name.strip_prefix("javax.") {
+        Some(rest) => JAVAX.iter().any(|start| rest.starts_with(start)) || is_own(name),
+        None if name.starts_with("org.junit.jupiter.") => false,
+        None => ALWAYS_THERE.iter().any(|start| name.starts_with(start)) || is_own(name),
     };
     let imports_nothing_else = |file: &Path| {
         let bytes = fs::read(file).unwrap_or_default();
@@ -62,5 +84,34 @@ pub fn old_builds(settings: &SubjectSettings, root: &Path) -> Vec<PathBuf> {
     };
     let folders = WalkDir::new(root).into_iter().filter_entry(is_searched).flatten().map(walkdir::DirEntry::into_path);
     let modules = folders.filter(|dir| dir == root || ["src", "pom.xml"].iter().any(|name| dir.join(name).exists()));
-    modules.flat_map(|dir| BUILD_DIRS.map(|name| dir.join(name))).filter(|dir| dir.is_dir()).collect()
+    let name = if settings.build == Some(BuildTool::Maven) { "target" } else { "build" };
+    let outputs = modules.flat_map(|dir| [dir.join(name), dir.join(".gradle")]);
+    outputs.filter(|dir| dir.is_dir() && !dir.join("src").exists()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pom_counts_only_where_javac_would_not_do() {
+        let root = tempfile::tempdir().unwrap();
+        let tool_with = |import: &str| {
+            for (path, text) in
+                [("pom.xml", ""), ("src/main/java/a/A.java", import), ("src/test/java/a/ATest.java", "")]
+            {
+                crate::store::replace(&root.path().join(path), text.as_bytes()).unwrap();
+            }
+            local_tool(&SubjectSettings::default(), root.path())
+        };
+        for plain in
+            ["import a.B;", "import static org.junit.Assert.*;", "import javax.xml.X;", "import com.sun.net.X;"]
+        {
+            assert_eq!(tool_with(plain), BuildTool::Javac, "{plain}");
+        }
+        for library in ["import javax.inject.Inject;", "import org.junit.jupiter.api.Test;", "import org.slf4j.Logger;"]
+        {
+            assert_eq!(tool_with(library), BuildTool::Maven, "{library}");
+        }
+    }
 }

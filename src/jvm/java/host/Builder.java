@@ -90,8 +90,11 @@ final class Builder {
     private boolean compileAffected(List<String> changed) throws IOException {
         for (Project.Javac call : project.calls) {
             Result result = settle(compilers.get(call), call.files, sourcesOf(call, changed));
-            if (result != Result.PASSED) {
-                return result == Result.REACHES_ALL && (call.isTest ? compileAnew(testCalls(), changed) : compileAll(changed));
+            if (result == Result.FAILED) {
+                return false;
+            }
+            if (result == Result.REACHES_ALL) {
+                return call.isTest ? compileAnew(testCalls(), changed) : compileAll(changed);
             }
         }
         return true;

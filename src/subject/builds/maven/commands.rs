@@ -57,6 +57,9 @@ const TEST_OPTIONS: [&str; 4] = [
     "-Dsurefire.failIfNoSpecifiedTests=false",
 ];
 
+const OF_A_DEAD_FORK: [&str; 3] =
+    ["The forked VM terminated without", "There was an error in the forked process", "There was a timeout"];
+
 pub struct Maven<'a>(pub &'a SubjectSettings);
 
 impl Maven<'_> {
@@ -76,7 +79,8 @@ impl Build for Maven<'_> {
         let mut command = tool::survey_command(&NAMES, self.0, tools, tree)?;
         add_common_options(&mut command);
         // Surefire downloads its provider only once it has a class to look at.
-        command.args(["-X", "test", "-Dtest=*Test*#patchdeckRunsNoTest"]).args(TEST_OPTIONS);
+        // One thread keeps the lines of each module together.
+        command.args(["-X", "--threads=1", "test", "-Dtest=*Test*#patchdeckRunsNoTest"]).args(TEST_OPTIONS);
 
         let began = Instant::now();
         let mut log = DebugLog::default();
@@ -188,6 +192,6 @@ impl Console {
             self.ended += counts.split(',').next().and_then(|count| count.parse::<u32>().ok()).unwrap_or(0);
             progress(self.ended);
         }
-        self.has_fork_died |= line.starts_with("[ERROR]") && line.contains("The forked VM terminated without");
+        self.has_fork_died |= line.starts_with("[ERROR]") && OF_A_DEAD_FORK.iter().any(|sign| line.contains(sign));
     }
 }

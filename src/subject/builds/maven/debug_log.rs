@@ -171,10 +171,10 @@ impl Execution {
         let of_project = properties.filter(|(name, _)| !OWN_PROPERTIES.contains(name) && !name.ends_with(".skip"));
         options.extend(of_project.map(|(name, value)| format!("-D{name}={value}")));
 
-        let classpath = Some(self.classpath("test classpath:")).filter(|listed| !listed.is_empty());
+        let listed = ["test classpath:", "test modulepath:"].map(|heading| self.classpath(heading)).concat();
         TestJvm {
             working_dir: self.parameter("workingDirectory").to_owned(),
-            classpath: classpath.unwrap_or_else(|| test.classpath.clone()),
+            classpath: if listed.is_empty() { test.classpath.clone() } else { listed },
             junit: Vec::new(),
             options,
         }
@@ -206,7 +206,8 @@ mod tests {
 [DEBUG]   (s) reportsDirectory = /a b/core/target/surefire-reports
 [DEBUG] Setting system property [test]=[none]
 [DEBUG] Setting system property [mode]=[x]
-[DEBUG] test classpath:  /a b/core/target/classes  /my repo/x.jar";
+[DEBUG] test classpath:  /a b/core/target/classes
+[DEBUG] test modulepath:  /my repo/x.jar";
         let mut log = DebugLog::default();
         text.lines().for_each(|line| log.read(line));
         let (tool, modules) = log.finish(Path::new("/a b")).unwrap();

@@ -1,0 +1,3 @@
+module org.tally.core {
+    exports org.tally.core;
+}
