@@ -110,7 +110,8 @@ fn is_code(before: &str, after: &str) -> bool {
     let is_in_sentence = (previous.starts_with(char::is_lowercase) && !KEYWORDS.contains(&previous))
         || next.is_some_and(|word| word != "instanceof");
     let is_quoted = before.ends_with(['"', '\'']) || after.starts_with(['"', '\'']);
-    is_named_in_message || is_used || is_factory || !(is_in_sentence || is_quoted)
+    let is_value = before.ends_with('<') && after.starts_with('>');
+    is_named_in_message || is_used || is_factory || !(is_in_sentence || is_quoted || is_value)
 }
 
 fn last_word(text: &str) -> &str {

@@ -82,6 +82,13 @@ fn a_plain_word_goes_wherever_a_message_names_it() {
 }
 
 #[test]
+fn a_plain_word_that_is_data_stays_in_the_source_and_in_the_failure() {
+    for data in ["return \"count\";", "expected: <count> but was: <parse>"] {
+        assert_eq!(disguise(1).swap(data), data);
+    }
+}
+
+#[test]
 fn an_alias_keeps_the_meaning_and_the_kinship_of_its_name() {
     let disguise = disguise(1);
     let class = disguise.swap("Fraction");
@@ -110,7 +117,7 @@ proptest! {
     #[test]
     fn any_text_comes_back_from_a_disguise_of_any_project(
         names in prop::collection::vec("(get|Option|count|acme|util|MAX|_|x|Ü|2|Test|Ratio|Fraction){1,3}", 1..12),
-        picks in prop::collection::vec((any::<prop::sample::Index>(), "( |\\.|/|\"|\\(|\n|\\$|;| int | the | instanceof |@param | has |method |\" is null)"), 0..60),
+        picks in prop::collection::vec((any::<prop::sample::Index>(), "( |\\.|/|\"|\\(|\n|\\$|;| int | the | instanceof |<|>|@param | has |method |\" is null)"), 0..60),
         seed: u64,
     ) {
         let mut own = OwnNames::default();

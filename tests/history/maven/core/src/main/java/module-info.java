@@ -1,3 +1,3 @@
-module org.tally.core {
+open module org.tally.core {
     exports org.tally.core;
 }
