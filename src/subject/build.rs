@@ -54,6 +54,14 @@ pub struct Project {
     pub tool: Option<InstalledTool>,
 }
 
+impl Project {
+    /// A jar that its build tool had downloaded, or that tool's own folder, if one has been removed since.
+    pub fn lost_file(&self) -> Option<&Path> {
+        let home = self.tool.as_ref()?.home.as_path();
+        self.layout.libraries().map(Path::new).chain([home]).find(|path| !path.exists())
+    }
+}
+
 /// A build tool, as the survey found it on this machine.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct InstalledTool {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 use std::{fs, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
@@ -125,6 +125,12 @@ impl Checkout {
             self.dir().join(Cache::WHOLE).exists() && self.tools().cache.tools().exists(),
             "the cache was emptied while it was in use. Run it again; `patchdeck clean` is safe at any time"
         );
+        if let Some(lost) = self.facts.project.lost_file() {
+            bail!(
+                "{} was removed while it was in use. Run it again, so that the build tool fetches it",
+                lost.display()
+            );
+        }
         self.tools().cache.check_room()
     }
 
@@ -202,7 +208,8 @@ impl Stored {
         let pristine = Mirror::of(&dir.join(PRISTINE)).ok()?;
         let built = Mirror::of(&dir.join(BUILT)).ok()?;
         let oracle = vault.read::<SealedOracle>(&dir.join(ORACLE))?.open(pristine.source())?;
-        let is_whole = pristine.files().len() + built.files().len() == facts.file_count;
+        let is_whole =
+            pristine.files().len() + built.files().len() == facts.file_count && facts.project.lost_file().is_none();
         is_whole.then_some(Self { facts, oracle, pristine, built })
     }
 

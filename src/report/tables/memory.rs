@@ -9,6 +9,9 @@ use crate::stats;
 
 const PERIODS: [&str; 3] = ["before", "after", "undated"];
 
+type IsFixed = fn(Best) -> bool;
+const MEASURES: [(&str, IsFixed); 2] = [("plausible", Best::is_plausible), ("correct", Best::is_correct)];
+
 /// What one bug's records say.
 pub struct BugMemory {
     bug: BugId,
@@ -102,9 +105,7 @@ fn disguise(study: &Study) -> Table {
     let mut rows = Vec::new();
     for [plain, disguised] in twins(study) {
         let are_reviewed = count(&|best| best[plain] == Best::Open || best[disguised] == Best::Open) == 0;
-        let measures: [(&str, fn(Best) -> bool); 2] =
-            [("plausible", Best::is_plausible), ("correct", Best::is_correct)];
-        for (measure, is_fixed) in measures.into_iter().take(1 + usize::from(are_reviewed)) {
+        for (measure, is_fixed) in MEASURES.into_iter().take(1 + usize::from(are_reviewed)) {
             let only = |a: usize, b: usize| count(&|best| is_fixed(best[a]) && !is_fixed(best[b]));
             rows.push(vec![
                 Cell::text(measure),

@@ -7,6 +7,7 @@ mod gradle;
 mod javac;
 mod maven;
 mod of_project;
+mod survey;
 mod test_classes;
 mod tool;
 

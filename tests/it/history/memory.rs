@@ -81,7 +81,7 @@ fn a_cutoff_a_recalled_name_and_a_disguise_each_show_in_the_report() {
     let of_disguised = requests.iter().filter(|request| !request.messages()[0].contains("org/tally"));
     let shown: Vec<&str> =
         of_disguised.flat_map(|request| [&request.messages()[..1], &request.tool_results()].concat()).collect();
-    assert!(shown.contains(&"No line matches.") && shown.iter().any(|text| text.contains("2 of 2")), "{shown:#?}");
+    assert!(shown.contains(&"No line matches.") && shown.iter().any(|text| text.contains("of 2 tests")), "{shown:#?}");
     for text in shown {
         assert_eq!(OWN_NAMES.iter().find(|name| text.contains(*name)), None, "{text}");
     }

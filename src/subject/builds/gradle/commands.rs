@@ -14,7 +14,8 @@ use crate::process::{self, Finished};
 use crate::record::{Status, TestId};
 use crate::subject::build::{Build, Built, NotBuilt, Project, Selection};
 use crate::subject::builds::cases;
-use crate::subject::builds::tool::{self, Names, Survey};
+use crate::subject::builds::survey::Survey;
+use crate::subject::builds::tool::{self, Names};
 use crate::{store, text};
 
 const NAMES: Names =

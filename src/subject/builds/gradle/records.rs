@@ -11,7 +11,7 @@ use crate::record::TestId;
 use crate::store;
 use crate::subject::build::InstalledTool;
 use crate::subject::builds::cases::{Case, test_id};
-use crate::subject::builds::tool::Surveyed;
+use crate::subject::builds::survey::Surveyed;
 
 const FILE: &str = ".patchdeck-gradle.jsonl";
 

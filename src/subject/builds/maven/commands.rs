@@ -17,7 +17,8 @@ use crate::process::{self, Finished, Line};
 use crate::record::{Status, TestId};
 use crate::subject::build::{Build, Built, NotBuilt, Project, Selection};
 use crate::subject::builds::cases;
-use crate::subject::builds::tool::{self, Names, Survey};
+use crate::subject::builds::survey::Survey;
+use crate::subject::builds::tool::{self, Names};
 
 const NAMES: Names = Names {
     title: "Maven",

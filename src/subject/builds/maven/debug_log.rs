@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use crate::config::BuildTool;
 use crate::jvm::{Javac, Module, TestJvm};
 use crate::subject::build::InstalledTool;
-use crate::subject::builds::tool::{Surveyed, relative};
+use crate::subject::builds::survey::{Surveyed, relative};
 
 /// javac's options that patchdeck gives itself, or that make a named module. Each has one value.
 const REPLACED_OPTIONS: [&str; 10] = [
