@@ -66,7 +66,14 @@ fn own_names_in(prompts: &str, bug: &str, dir: &Path) -> Result<BTreeSet<String>
     }
 
     let words = Regex::new(r"\w+")?;
-    let branded = Regex::new(&format!(r"(?i)apache|commons|joda|google|jsoup|gson|\w+[./]{project}\d?[./]"))?;
+    // Jsoup imports a library of Apache's, which is not its own name.
+    let own_words = match project {
+        "Jsoup" => "jsoup",
+        "Gson" => "google|gson",
+        "Time" => "joda",
+        _ => "apache|commons",
+    };
+    let branded = Regex::new(&format!(r"(?i){own_words}|\w+[./]{project}\d?[./]"))?;
     let of_classes = words.find_iter(prompts).map(|word| word.as_str()).filter(|word| names.contains(*word));
     let of_project = branded.find_iter(prompts).map(|found| found.as_str()).filter(|found| !found.starts_with("java."));
     Ok(of_classes.chain(of_project).map(String::from).collect())
