@@ -71,6 +71,9 @@ impl Disguise {
     }
 
     pub fn swap(&self, text: &str) -> String {
+        if self.partners.is_empty() {
+            return text.to_owned();
+        }
         let mut swapped = String::with_capacity(text.len());
         let mut end = 0;
         for (start, word) in words_of(text) {

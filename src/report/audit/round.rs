@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::inspector::Inspector;
 use super::replay::Replayer;
+use crate::disguise::Disguise;
 use crate::record::{
     ApplyStatus, FORMAT, Message, Origin, Receipt, Reply, ReviewStatus, RoundKey, Rung, Status, Trajectory, status_of,
 };
@@ -82,9 +83,16 @@ fn check_prompt(inspector: &mut Inspector, receipt: &Receipt, previous: Option<&
     let has_feedback = receipt.prompt_sections.iter().any(|section| section.name == "earlier_rounds");
     if let Some(previous) = previous.filter(|_| has_feedback && receipt.origin != Origin::Edited) {
         let summary = previous.failure_summary.trim();
-        let was_told = messages.iter().rev().any(|message| message.content.contains(summary));
+        let disguise = disguise_of(inspector, receipt);
+        let was_told = messages.iter().rev().any(|message| disguise.swap(&message.content).contains(summary));
         compare(inspector, previous, &path, &[("failure_summary", was_told)]);
     }
+}
+
+/// A file that is missing or damaged is the fault of its bug.
+fn disguise_of(inspector: &Inspector, receipt: &Receipt) -> Disguise {
+    let stored = || inspector.folder.read_json(&paths::disguise(&receipt.bug_id)).ok()?;
+    receipt.disguised.then(stored).flatten().unwrap_or_default()
 }
 
 fn check_trajectory(inspector: &mut Inspector, receipt: &Receipt) {

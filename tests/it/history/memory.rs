@@ -50,7 +50,7 @@ fn answer(request: &Request, dir: &Path) -> Response {
 }
 
 fn table(history: &History, options: &str) -> Value {
-    let output = history.experiment.command(&format!("report --format json {options}")).output().unwrap();
+    let output = history.experiment.command("report --format json").args(options.split_whitespace()).output().unwrap();
     serde_json::from_slice::<Value>(&output.stdout).unwrap()["tables"].clone()
 }
 
