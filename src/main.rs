@@ -20,6 +20,7 @@ mod process;
 mod prompt;
 mod provider;
 mod record;
+mod refute;
 mod report;
 mod review;
 mod stats;

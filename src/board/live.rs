@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use crate::record::{Activity, BugId, Heartbeat, Pause};
+use crate::record::{Activity, BugId, Heartbeat, Pause, RoundKey, Stage};
 use crate::store::Folder;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,6 +43,12 @@ impl Live {
 
     /// The preparation in flight of a bug.
     pub fn setup(&self, bug: &BugId) -> Option<&Activity> {
-        self.work().find(|work| work.round.is_none() && work.bug_id == *bug)
+        let is_preparation = |work: &Activity| work.round.is_none() && !matches!(work.stage, Stage::Refuting { .. });
+        self.work().find(|work| work.bug_id == *bug && is_preparation(work))
+    }
+
+    /// The search in flight for a counterexample to a round's patch.
+    pub fn search(&self, key: &RoundKey) -> Option<&Activity> {
+        self.work().find(|work| matches!(&work.stage, Stage::Refuting { of } if of == key))
     }
 }

@@ -5,6 +5,7 @@
 mod bug;
 mod live;
 mod reader;
+mod refutations;
 mod review_files;
 mod round;
 mod snapshot;

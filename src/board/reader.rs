@@ -9,6 +9,7 @@ use jiff::Timestamp;
 
 use super::bug::Bug;
 use super::live::Live;
+use super::refutations::RefutationFiles;
 use super::review_files::{Change, ReviewFiles};
 use super::round::Round;
 use super::snapshot::Board;
@@ -35,6 +36,7 @@ pub struct Reader {
     board: Board,
     events: EventReader,
     review_files: ReviewFiles,
+    refutation_files: RefutationFiles,
     /// The positions of the bugs whose files are to be read.
     stale: BTreeSet<usize>,
     /// How many of the board's bugs, from the first, are the manifest's.
@@ -51,6 +53,7 @@ impl Reader {
             folder,
             events: EventReader::default(),
             review_files: ReviewFiles::default(),
+            refutation_files: RefutationFiles::default(),
             stale: BTreeSet::new(),
             planned_bugs: 0,
             plan_modified: None,
@@ -80,6 +83,7 @@ impl Reader {
             self.note_problem(paths::EVENTS, events);
             let reviews = self.read_reviews();
             self.note_problem(paths::REVIEWS, reviews);
+            self.read_refutations();
         }
 
         self.read_stale_bugs(deadline);
@@ -200,6 +204,15 @@ impl Reader {
         Ok(())
     }
 
+    fn read_refutations(&mut self) {
+        let changed = self.refutation_files.changed(&self.folder);
+        for path in self.note_problem(paths::COUNTEREXAMPLES, changed).unwrap_or_default() {
+            let read = self.folder.read_json(&path);
+            let refutation = self.note_problem(&path, read).flatten();
+            Arc::make_mut(&mut self.board.refutations).set(path, refutation);
+        }
+    }
+
     fn read_stale_bugs(&mut self, deadline: Option<Instant>) {
         while let Some(at) = self.stale.pop_first() {
             self.read_bug(at);
@@ -239,6 +252,7 @@ fn differ(old: &Board, new: &Board) -> bool {
     !Arc::ptr_eq(&old.bugs, &new.bugs)
         || !Arc::ptr_eq(&old.reviews, &new.reviews)
         || !Arc::ptr_eq(&old.recent_events, &new.recent_events)
+        || !Arc::ptr_eq(&old.refutations, &new.refutations)
         || old.live != new.live
         || old.problems != new.problems
         || old.unread != new.unread

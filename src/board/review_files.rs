@@ -10,6 +10,10 @@ use crate::store::{Folder, paths};
 /// Two writes may share a timestamp, so one younger than this proves nothing.
 const SETTLED_AFTER: Duration = Duration::from_secs(3);
 
+pub fn has_settled(modified: &SystemTime) -> bool {
+    !modified.elapsed().is_ok_and(|age| age < SETTLED_AFTER)
+}
+
 #[derive(Default)]
 pub struct ReviewFiles {
     /// When each reviewer's folder last changed.
@@ -30,8 +34,7 @@ impl ReviewFiles {
         let reviewers = folder.list(paths::REVIEWS)?;
         let modified: Vec<_> =
             reviewers.iter().map(|name| folder.modified(&format!("{}/{name}", paths::REVIEWS))).collect();
-        let is_fresh = |at: &SystemTime| at.elapsed().is_ok_and(|age| age < SETTLED_AFTER);
-        if modified == self.modified && !modified.iter().flatten().any(is_fresh) {
+        if modified == self.modified && modified.iter().flatten().all(has_settled) {
             return Ok(Change::None);
         }
         self.modified = modified;

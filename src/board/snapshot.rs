@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::bug::{Bug, planned_arms};
 use super::live::Live;
+use super::refutations::Refutations;
 use super::round::Round;
 use super::totals::Totals;
 use super::trial::{Trial, TrialState};
@@ -39,6 +40,7 @@ pub struct Board {
     /// The plausible patches, each once, in an order that says nothing of their arms.
     pub candidates: Arc<Vec<Candidate>>,
     pub reviews: Arc<Reviews>,
+    pub refutations: Arc<Refutations>,
     pub live: Live,
     pub totals: Totals,
     /// The latest events of all engines, oldest first.

@@ -8,7 +8,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
     ("Begin", &["demo", "init", "mine", "doctor"]),
     ("Check a bug, with no model", &["controls", "try", "prompt", "debug"]),
     ("Run", &["run", "submit", "watch", "status", "pause", "resume", "stop", "retry"]),
-    ("Review", &["review", "show", "mark", "import"]),
+    ("Review", &["review", "refute", "show", "mark", "import"]),
     ("Publish", &["report", "verify", "export"]),
     ("Upkeep", &["clean", "completions"]),
 ];

@@ -20,6 +20,7 @@ mod mine;
 mod new_experiment;
 mod progress;
 mod prompt;
+mod refute;
 mod report;
 mod retry;
 mod review;
@@ -90,6 +91,8 @@ enum Command {
     Status(status::Args),
     /// Print a bug's rounds, one round in full, or a bug's spectrum
     Show(show::Args),
+    /// Look for tests that the developer's fix passes and plausible patches fail
+    Refute(refute::Args),
     /// Give a verdict on a plausible patch
     Mark(mark::Args),
     /// Print the tables: Markdown, CSV, LaTeX, JSON or HTML
@@ -136,6 +139,7 @@ fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Doctor(args) => doctor::run(args),
         Command::Status(args) => status::run(args),
         Command::Show(args) => show::run(args),
+        Command::Refute(args) => refute::run(args),
         Command::Mark(args) => mark::run(args),
         Command::Report(args) => report::run(args),
         Command::Verify(args) => verify::run(args),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::engine::Notice;
-use crate::record::{BugRecord, Origin, Receipt, TestId};
+use crate::record::{BugId, BugRecord, Origin, Receipt, TestId};
 use crate::text;
 
 /// A line names at most so many tests.
@@ -58,6 +58,10 @@ impl Progress {
                 format!("{key}: trying again in {seconds:.0} s: {reason}")
             }
             Notice::Committed(receipt) | Notice::Judged { receipt, .. } => committed(receipt),
+            Notice::Searched { key, refutation } => {
+                self.advance();
+                format!("{key}: {}", refutation.summary())
+            }
             Notice::Halted { subject, cause, message } => format!("{subject}: {cause}: {message}"),
             Notice::Paused => "paused; `patchdeck resume` lifts the pause".to_owned(),
             Notice::TrialOver | Notice::Revalidated { .. } => return self.advance(),
@@ -107,6 +111,10 @@ pub fn committed(receipt: &Receipt) -> String {
         line += &format!("; warning: excused, but runs a changed line: {}", names(&receipt.excused_covering));
     }
     line
+}
+
+pub fn left_out(bug: &BugId, error: &anyhow::Error) -> String {
+    format!("error: patches of {bug} are left out: {error:#}")
 }
 
 fn names(tests: &[TestId]) -> String {

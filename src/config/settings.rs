@@ -7,6 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use super::model::ModelSettings;
+use super::refute::RefuteSettings;
 use super::subject::SubjectSettings;
 use super::validation::ValidationSettings;
 use crate::guidance::Guidance;
@@ -29,6 +30,8 @@ pub struct Settings {
     pub subject: SubjectSettings,
     pub prompt: PromptSettings,
     pub validation: ValidationSettings,
+    #[serde(skip_serializing_if = "RefuteSettings::is_default")]
+    pub refute: RefuteSettings,
     pub limits: Limits,
     /// The user's own arms.
     pub arm: BTreeMap<String, ArmSettings>,
@@ -47,6 +50,7 @@ impl Default for Settings {
             subject: SubjectSettings::default(),
             prompt: PromptSettings::default(),
             validation: ValidationSettings::default(),
+            refute: RefuteSettings::default(),
             limits: Limits::default(),
             arm: BTreeMap::new(),
         }

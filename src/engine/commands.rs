@@ -11,7 +11,7 @@ use super::experiment::Experiment;
 use super::jobs_default::default_jobs;
 use super::notice::Listener;
 use super::prepare::{Preparation, PreparedBug};
-use super::role::{Batch, Role};
+use super::role::{Batch, Role, Suspects};
 use super::solver::{Models, resolve_agents};
 use crate::config::UsageError;
 use crate::ladder::Freshness;
@@ -66,6 +66,12 @@ pub fn submit(experiment: &Experiment, batch: Batch, jobs: Option<usize>, tell: 
     record_plan_if_allowed(experiment)?;
     let bugs = batch.bugs.clone();
     without_models(&context(experiment, Role::Submit(batch), jobs, tell), bugs)
+}
+
+pub fn refute(experiment: &Experiment, suspects: Suspects, jobs: Option<usize>, tell: Listener) -> Result<Summary> {
+    let mut bugs: Vec<BugId> = suspects.rounds.iter().map(|key| key.bug_id.clone()).collect();
+    bugs.dedup();
+    without_models(&context(experiment, Role::Refute(suspects), jobs, tell), bugs)
 }
 
 /// Runs each stored patch on `plain`.

@@ -101,8 +101,7 @@ impl<'a> EngineContext<'a> {
 
     /// Puts on record that a trial, or a whole bug, cannot go on.
     pub fn halt(&self, bug: &BugId, trial: Option<&TrialKey>, cause: HaltCause, message: &str) -> Result<()> {
-        let own = format!("{}/", self.folder().root().display());
-        let message = self.experiment.subject.without_paths(&message.replace(&own, ""));
+        let message = self.without_paths(message);
         let subject = name_of(bug, trial);
         tracing::warn!(subject, %cause, "halted: {message}");
         if cause == HaltCause::Error {
@@ -110,6 +109,12 @@ impl<'a> EngineContext<'a> {
         }
         (self.tell)(Notice::Halted { subject, cause, message: &message });
         self.events.append(EventKind::Halted { bug_id: bug.clone(), trial: trial.cloned(), cause, message })
+    }
+
+    /// For a message that goes into the folder.
+    pub fn without_paths(&self, message: &str) -> String {
+        let own = format!("{}/", self.folder().root().display());
+        self.experiment.subject.without_paths(&message.replace(&own, ""))
     }
 
     /// Puts an error on record, so that other work can go on. A stop and a full disk are passed up.

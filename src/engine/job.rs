@@ -31,6 +31,8 @@ pub enum Task {
     },
     /// Has the stored patch of a round climb again, on `plain`.
     Revalidate(RoundKey),
+    /// Looks for a counterexample to a plausible round's patch.
+    Refute(RoundKey),
     /// Nothing but the bug's preparation, which comes before any job.
     Controls,
 }
@@ -51,12 +53,17 @@ impl Job {
     pub fn trial(&self) -> Option<&TrialKey> {
         match &self.task {
             Task::TakeUp(trial) | Task::NextRound(trial) | Task::Retry(trial) => Some(trial),
-            Task::Given { .. } | Task::Revalidate(_) | Task::Controls => None,
+            Task::Given { .. } | Task::Revalidate(_) | Task::Refute(_) | Task::Controls => None,
         }
     }
 
-    /// A pause holds back what may call a model.
+    /// Whether it waits for a workspace that no other job wants.
+    pub fn is_for_idle_time(&self) -> bool {
+        matches!(self.task, Task::Refute(_)) && self.request.is_none()
+    }
+
+    /// A pause holds back what may call a model, and what no one is waiting for.
     pub fn heeds_pause(&self) -> bool {
-        self.trial().is_some()
+        self.trial().is_some() || self.is_for_idle_time()
     }
 }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::record::{BugId, BugRecord, HaltCause, Receipt, RoundKey, RungRecord};
+use crate::record::{BugId, BugRecord, HaltCause, Receipt, Refutation, RoundKey, RungRecord};
 
 pub type Listener<'a> = &'a (dyn Fn(Notice) + Sync);
 
@@ -31,6 +31,11 @@ pub enum Notice<'a> {
     Revalidated {
         key: &'a RoundKey,
         rungs: &'a [RungRecord],
+    },
+    /// The search for a counterexample to this round's patch has ended, with one or without.
+    Searched {
+        key: &'a RoundKey,
+        refutation: &'a Refutation,
     },
     /// A trial has no more rounds to come in this run.
     TrialOver,

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::context::EngineContext;
 use super::disguising::disguise_of;
@@ -15,8 +15,9 @@ use crate::config::{Edition, PatchFormat, Settings, ValidationSettings};
 use crate::context::{Context, Coverage, ExcusedCoverage};
 use crate::ladder::{Controls, Freshness, Judge, LadderEvent};
 use crate::patch::{self, Options, Patch, Reading};
-use crate::record::{BugId, BugRecord, EventKind, Message, Origin, Reply, Runner, Stage};
+use crate::record::{BugId, BugRecord, EventKind, Message, Origin, Receipt, Reply, Runner, Stage};
 use crate::review::{self, Edit};
+use crate::store::Folder;
 use crate::subject::{Checkout, OnWait, Oracle};
 use crate::text;
 use crate::workspace::{Lease, Workspace};
@@ -86,6 +87,17 @@ impl PreparedBug {
 
     pub fn id(&self) -> &BugId {
         &self.record.bug_id
+    }
+
+    /// The developer's, for the search for counterexamples alone.
+    pub fn fix(&self) -> Option<&Patch> {
+        self.oracle.fix.as_ref()
+    }
+
+    pub fn stored_patch(&self, folder: &Folder, receipt: &Receipt) -> Result<Patch> {
+        let path = receipt.patch_file.as_ref().ok_or_else(|| anyhow!("{} names no patch", receipt.key()))?;
+        let diff = folder.read(path)?.ok_or_else(|| anyhow!("{path} is missing"))?;
+        Patch::from_canonical(&diff, |file| self.checkout.original(file).ok())
     }
 
     /// Looks for a patch in `bytes`, which are of `reply`.

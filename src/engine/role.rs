@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::job::GivenPatch;
 use crate::ladder::Freshness;
-use crate::record::BugId;
+use crate::record::{BugId, RoundKey};
 
 pub enum Role<'a> {
     /// Works through the manifest, or the shard `(I, N)` of it, and serves requests.
@@ -15,6 +15,7 @@ pub enum Role<'a> {
     Serve,
     Controls(Freshness),
     Submit(Batch<'a>),
+    Refute(Suspects<'a>),
     /// Writes nothing into the folder.
     Revalidate,
     /// Makes a prompt. It takes no lock in the folder, and shows as no engine.
@@ -28,6 +29,15 @@ pub struct Batch<'a> {
     pub patches: &'a (dyn Fn(&BugId) -> Result<Vec<GivenPatch>> + Sync),
     /// Whether an outcome that is known may be taken over.
     pub outcomes: Freshness,
+}
+
+/// Plausible rounds to look for counterexamples to.
+#[derive(Clone, Copy)]
+pub struct Suspects<'a> {
+    /// Those of one bug stand together.
+    pub rounds: &'a [RoundKey],
+    /// Whether an earlier search that found nothing will do.
+    pub searches: Freshness,
 }
 
 impl Role<'_> {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 
 use super::active_bug::ActiveBug;
@@ -13,7 +13,6 @@ use super::heartbeat::Work;
 use super::judging::Judging;
 use super::receipt::{self, Applied};
 use super::solver::{Offer, Proposal, Solver};
-use crate::patch::Patch;
 use crate::record::{AUTOMATIC_REVIEWER, FORMAT, Origin, Receipt, Review, RoundKey, RungRecord, Stage, Verdict};
 
 pub struct Round<'a> {
@@ -57,9 +56,7 @@ impl<'a> Round<'a> {
     pub fn revalidate(&self) -> Result<Vec<RungRecord>> {
         let folder = self.context.folder();
         let bug = &self.bug.prepared;
-        let path = folder.receipt(&self.key)?.patch_file.with_context(|| format!("{} names no patch", self.key))?;
-        let diff = folder.read(&path)?.with_context(|| format!("{path} is missing"))?;
-        let patch = Patch::from_canonical(&diff, |file| bug.checkout.original(file).ok())?;
+        let patch = bug.stored_patch(folder, &folder.receipt(&self.key)?)?;
 
         let mut lease = self.context.lease(bug.id(), &self.work)?;
         let outcome = bug.judge.climb_on_plain(lease.workspace(&bug.checkout)?, &patch, &mut |_| ())?;

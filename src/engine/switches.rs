@@ -97,6 +97,7 @@ pub fn job_of(name: String, request: Request) -> Option<Job> {
     let task = match request {
         Request::Retry { trial } => Task::Retry(trial),
         Request::Controls { .. } => Task::Controls,
+        Request::Refute { key } => Task::Refute(key),
         Request::Patch { text, .. } => {
             let patch = GivenPatch { arm: MANUAL_ARM.into(), origin: Origin::Edited, bytes: text.into_bytes() };
             Task::Given { patch: Arc::new(patch), position: None }

@@ -14,12 +14,13 @@ use super::job::{GivenPatch, Job, Task};
 use super::lanes::Lanes;
 use super::notice::Notice;
 use super::prepare::{Preparation, PreparedBug};
+use super::refuting::{self, Refuting};
 use super::role::Role;
 use super::round::Round;
 use super::solver::{Given, Models, Trial};
 use crate::ladder::Freshness;
 use crate::process;
-use crate::record::{BugId, EventKind, HaltCause, Message, Pause, Stage, TrialKey};
+use crate::record::{BugId, EventKind, HaltCause, Message, Pause, RoundKey, Stage, TrialKey};
 use crate::store::paths;
 
 pub struct Worker<'a> {
@@ -100,12 +101,20 @@ impl<'a> Worker<'a> {
                     return Ok(Vec::new());
                 }
                 let trials = Attempt::unfinished(folder, self.context.settings(), bug)?;
-                trials.iter().map(|trial| self.trial_job(trial, Task::TakeUp)).collect()
+                let mut jobs: Vec<Job> = trials.iter().map(|trial| self.trial_job(trial, Task::TakeUp)).collect();
+                if self.context.settings().refute.during_run {
+                    let rounds = refuting::due(folder, &folder.receipts(bug)?, Freshness::Cached)?;
+                    jobs.extend(rounds.into_iter().map(Task::Refute).map(job));
+                }
+                jobs
             }
             Role::Controls(_) => vec![job(Task::Controls)],
             Role::Submit(batch) => {
                 let given = |(at, patch)| job(Task::Given { patch: Arc::new(patch), position: Some(at) });
                 (batch.patches)(bug)?.into_iter().enumerate().map(given).collect()
+            }
+            Role::Refute(suspects) => {
+                suspects.rounds.iter().filter(|key| key.bug_id == *bug).cloned().map(Task::Refute).map(job).collect()
             }
             Role::Revalidate => {
                 // A patch that several rounds share runs once.
@@ -130,6 +139,7 @@ impl<'a> Worker<'a> {
                 let rungs = Round::begin(context, bug, key.clone(), Stage::Queued).revalidate()?;
                 (context.tell)(Notice::Revalidated { key, rungs: &rungs });
             }
+            Task::Refute(key) => self.refute(job, key, bug, enter)?,
             Task::Controls => self.remove_request(job)?,
         }
         Ok(Next::Nothing)
@@ -158,6 +168,9 @@ impl<'a> Worker<'a> {
         (context.tell)(Notice::Committed(&receipt));
         if let Some(reason) = models.caller.note(&receipt) {
             self.pause_itself(reason)?;
+        }
+        if receipt.plausible && context.settings().refute.during_run {
+            return Ok(Next::Later(Job::without_model(&trial.bug_id, Task::Refute(receipt.key()))));
         }
         attempt.receipts.push(receipt);
         Ok(match attempt.has_round_to_come(context.settings()) {
@@ -202,6 +215,20 @@ impl<'a> Worker<'a> {
         let receipt = &Round::begin(context, bug, key, Stage::Queued).run(&given, enter)?;
         (context.tell)(position.map_or(Notice::Committed(receipt), |position| Notice::Judged { position, receipt }));
         Ok(())
+    }
+
+    fn refute(&self, job: &Job, key: &RoundKey, bug: &ActiveBug, enter: &dyn Fn(Phase)) -> Result<()> {
+        enter(Phase::Judging);
+        let context = self.context;
+        let searches = match context.role {
+            Role::Refute(suspects) => suspects.searches,
+            _ if job.request.is_some() => Freshness::Fresh,
+            _ => Freshness::Cached,
+        };
+        let receipt = &context.folder().receipt(key)?;
+        let refutation = &Refuting { context, bug: &bug.prepared, receipt }.run(searches)?;
+        (context.tell)(Notice::Searched { key, refutation });
+        self.remove_request(job)
     }
 
     fn trial_job(&self, trial: &TrialKey, task: fn(TrialKey) -> Task) -> Job {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::record::TestId;
+use crate::record::{Evidence, TestId, Tried};
 
 /// The hash that names a class, or the body of a method.
 pub type Part = i32;
@@ -79,6 +79,13 @@ pub enum Event {
     /// For each watched line, a 1 if the test that is about to end ran it, and else a 0.
     Hits {
         lines: String,
+    },
+    /// How far the search for a counterexample has come.
+    Tried(Tried),
+    Counterexample {
+        source: String,
+        #[serde(flatten)]
+        evidence: Evidence,
     },
 }
 

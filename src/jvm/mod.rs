@@ -18,7 +18,7 @@ pub use footprint::{Changes, Footprint};
 pub use jars::Jars;
 pub use jdk::Jdk;
 pub use layout::{Javac, Layout, Module, Program, TREE, TestJvm};
-pub use request::{Recording, Request};
+pub use request::{Recording, Request, Search};
 pub use server::{Condition, Died, End, Jvm, Threw};
 pub use test_run::{ClassRun, Leftovers, Target, TestRun};
 pub use toolchain::{TIME_ZONE, Toolchain};

@@ -14,6 +14,7 @@ use crate::{process, text};
 static SOURCES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/jvm/java");
 
 const PLATFORM: &str = "platform";
+const REFUTE: &str = "refute";
 const CLASS_LIST: &str = "jdk.classlist";
 const ARCHIVE: &str = "jdk.jsa";
 const FIRST_WITH_ARCHIVE: u32 = 11;
@@ -60,7 +61,18 @@ impl OwnClasses {
     /// The folder of the driver for JUnit 5. It is compiled against each project's own `jars`, at first use.
     pub fn platform_driver(&self, jars: &[PathBuf], run: RunTool) -> Result<PathBuf> {
         let stamps: Vec<_> = jars.iter().map(|jar| (jar.file_name(), jar.metadata().ok().map(|it| it.len()))).collect();
-        let dir = self.dir.join(format!("{PLATFORM}-{:.16}", text::sha256(format!("{stamps:?}"))));
+        let name = format!("{PLATFORM}-{:.16}", text::sha256(format!("{stamps:?}")));
+        self.compiled_at_first_use(PLATFORM, &name, jars, run)
+    }
+
+    /// The folder of the search for counterexamples. Those who never search do not wait for it to compile.
+    pub fn refuter(&self, asm: &[PathBuf], run: RunTool) -> Result<PathBuf> {
+        self.compiled_at_first_use(REFUTE, REFUTE, asm, run)
+    }
+
+    /// Compiles a folder of `sources` into the folder `name`.
+    fn compiled_at_first_use(&self, sources: &str, name: &str, jars: &[PathBuf], run: RunTool) -> Result<PathBuf> {
+        let dir = self.dir.join(name);
         if dir.exists() {
             return Ok(dir);
         }
@@ -70,7 +82,7 @@ impl OwnClasses {
         let options = ["-J-XX:TieredStopAtLevel=1", "-nowarn", "-proc:none", "-XDstringConcat=inline", "-cp"];
         let mut arguments = Vec::from(options.map(String::from));
         arguments.extend([classpath.display().to_string(), "-d".into(), staging.path().display().to_string()]);
-        arguments.push(format!("src/{PLATFORM}/PlatformDriver.java"));
+        arguments.extend(SOURCES.get_dir(sources).into_iter().flat_map(Dir::files).map(extracted));
         run("javac", &self.dir, arguments)?;
         fs::rename(staging.keep(), &dir).with_context(|| format!("cannot write {}", dir.display()))?;
         Ok(dir)
@@ -78,8 +90,13 @@ impl OwnClasses {
 }
 
 fn sources(jars: &Jars) -> impl Iterator<Item = &'static File<'static>> {
-    let can_compile = |dir: &&Dir| dir.path() != PLATFORM && (jars.asm.is_ok() || dir.path() != "trace");
-    SOURCES.dirs().filter(can_compile).flat_map(Dir::files)
+    let can_wait = |dir: &Dir| dir.path() == PLATFORM || dir.path() == REFUTE;
+    let can_compile = |dir: &Dir| jars.asm.is_ok() || dir.path() != "trace";
+    SOURCES.dirs().filter(move |dir| !can_wait(dir) && can_compile(dir)).flat_map(Dir::files)
+}
+
+fn extracted(file: &File) -> String {
+    format!("src/{}", file.path().display())
 }
 
 /// The classes that this call of javac loads are the ones to archive.
@@ -91,7 +108,7 @@ fn javac_arguments(jars: &Jars, lists_classes: bool) -> Result<Vec<String>> {
     // Otherwise each JVM links every `+` of strings at its start.
     arguments.push("-XDstringConcat=inline".to_owned());
     arguments.extend(lists_classes.then(|| format!("-J-XX:DumpLoadedClassList={CLASS_LIST}")));
-    arguments.extend(sources(jars).map(|file| format!("src/{}", file.path().display())));
+    arguments.extend(sources(jars).map(extracted));
     Ok(arguments)
 }
 

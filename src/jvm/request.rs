@@ -31,6 +31,25 @@ pub enum Request<'a> {
     Watch { lines: &'a [String], test_classes: &'a [String] },
     /// Runs a test class, and tells which of the watched lines each test runs.
     Cover { class: &'a str, skipped: &'a [TestId] },
+    /// Looks for a counterexample. The JVM is of no more use afterwards.
+    Refute(Search<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    /// The folder of the search's own classes.
+    pub classes: &'a Path,
+    /// It holds the folders `fix` and `patch`, each with what that version's build makes otherwise.
+    pub scratch: &'a Path,
+    /// Of the test that is to be written.
+    pub class_name: &'a str,
+    pub seed: u64,
+    pub seconds: f64,
+    /// The source files of tests that are tried first.
+    pub earlier: &'a [String],
+    pub triggers: &'a [TestId],
+    /// The test classes from which inputs may be taken.
+    pub suite: &'a [String],
 }
 
 /// Whether footprints are taken, which needs ASM.
@@ -79,6 +98,17 @@ impl Request<'_> {
             Self::Values { test, most_lines } => vec!["values".into(), test.to_string(), most_lines.to_string()],
             Self::Watch { lines, test_classes } => vec!["watch".into(), list(lines), list(test_classes)],
             Self::Cover { class, skipped } => vec!["cover".into(), class.into(), list(skipped)],
+            Self::Refute(search) => vec![
+                "refute".into(),
+                search.classes.display().to_string(),
+                search.scratch.display().to_string(),
+                search.class_name.into(),
+                search.seed.to_string(),
+                search.seconds.to_string(),
+                list(search.earlier),
+                list(search.triggers),
+                list(search.suite),
+            ],
         }
     }
 }

@@ -111,6 +111,11 @@ impl Jvm {
         })
     }
 
+    /// A folder that it can read and write, and that is emptied with its tree.
+    pub fn scratch(&self) -> PathBuf {
+        self.tree.join(Toolchain::TEMPORARY).join("patchdeck")
+    }
+
     pub fn condition(&self) -> Condition {
         self.condition
     }

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::cache::Cache;
 use super::jars::Jars;
@@ -38,7 +38,7 @@ pub struct Toolchain {
 
 impl Toolchain {
     /// The temporary folder and the home of each build and test. They lie in its tree, and are emptied with it.
-    const TEMPORARY: &str = ".patchdeck-tmp";
+    pub(super) const TEMPORARY: &str = ".patchdeck-tmp";
     const HOME: &str = ".patchdeck-home";
 
     /// The cheapest where each JVM has one core. A project's own options may choose another.
@@ -210,6 +210,13 @@ impl Toolchain {
             drivers.push(self.own_classes.platform_driver(&jars, &run)?);
         }
         Ok([drivers, jars].concat())
+    }
+
+    /// The folder of the classes that look for counterexamples.
+    pub fn refuter(&self) -> Result<PathBuf> {
+        let asm = self.jars.asm.as_ref().map_err(|why| anyhow!("{why}"))?;
+        let _lock = Lock::wait(&self.cache.lock_path("tools"))?;
+        self.own_classes.refuter(asm, &|tool, dir, arguments| self.run_tool(tool, dir, arguments))
     }
 
     fn run_tool(&self, tool: &str, dir: &Path, arguments: Vec<String>) -> Result<()> {

@@ -94,6 +94,10 @@ pub enum Stage {
         done: u32,
         total: u32,
     },
+    /// A counterexample is looked for. The round has its receipt, so the activity is the bug's.
+    Refuting {
+        of: RoundKey,
+    },
 }
 
 /// Present while the run is paused.
@@ -121,6 +125,8 @@ pub enum Request {
     Cancel { trial: TrialKey },
     /// Runs a bug's controls, unless the cache has them. The bug may have been added to the manifest just now.
     Controls { bug_id: BugId },
+    /// Looks for a counterexample to a plausible round's patch.
+    Refute { key: RoundKey },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -137,7 +143,7 @@ impl Request {
     pub fn bug_id(&self) -> &BugId {
         match self {
             Self::Retry { trial } | Self::Cancel { trial } => &trial.bug_id,
-            Self::Step { key, .. } => &key.bug_id,
+            Self::Step { key, .. } | Self::Refute { key } => &key.bug_id,
             Self::Patch { bug_id, .. } | Self::Controls { bug_id } => bug_id,
         }
     }

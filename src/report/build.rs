@@ -12,6 +12,7 @@ use super::tables::doubts::{self, Excused, FlakyRound};
 use super::tables::losses::{BugLosses, Losses};
 use super::tables::memory::{self, BugMemory};
 use super::tables::overlap::Overlap;
+use super::tables::refuted::{self, Suspect};
 use super::tables::{BugReceipts, Table, answer, apart, pairs, samples, scores};
 use crate::config::UsageError;
 use crate::record::BugId;
@@ -56,6 +57,7 @@ struct Details {
     flaky: Vec<FlakyRound>,
     agents: Vec<AgentRound>,
     memory: Vec<BugMemory>,
+    suspects: Vec<Suspect>,
 }
 
 impl Report {
@@ -86,6 +88,7 @@ impl Report {
         ];
         tables.extend(curves.iter().map(|curves| curves.table(&study)));
         tables.extend((!details.agents.is_empty()).then(|| agents::table(&study, &details.agents)));
+        tables.extend(Some(refuted::table(&study, &details.suspects)).filter(|table| !table.is_empty()));
         tables.extend(memory::tables(&study, &details.memory));
         tables.extend([
             samples::pass_at_k(&study),
@@ -142,6 +145,7 @@ impl Details {
                 flaky: FlakyRound::all_of(study, &receipts),
                 agents: agents::rounds_of(study, bug, &receipts),
                 memory: vec![BugMemory::of(study, bug, &receipts)],
+                suspects: Suspect::all_of(study, bug, &receipts),
             })
         };
 
@@ -153,6 +157,7 @@ impl Details {
             all.excused.extend(details.excused);
             all.flaky.extend(details.flaky);
             all.agents.extend(details.agents);
+            all.suspects.extend(details.suspects);
             all.memory.extend(details.memory);
         }
         Ok(all)

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::config::{Plan, UsageError};
-use crate::record::{BugId, BugRecord, FORMAT, Receipt, Review, RoundKey, Trajectory};
+use crate::record::{BugId, BugRecord, FORMAT, Receipt, Refutation, Review, RoundKey, Trajectory};
 use crate::review::Reviews;
 
 /// An experiment folder. Methods take paths relative to it, as [`paths`] makes them.
@@ -142,6 +142,18 @@ impl Folder {
     /// A bug's receipts, in order. A damaged one is an error that names it.
     pub fn receipts(&self, bug: &BugId) -> Result<Vec<Receipt>> {
         self.rounds(bug)?.iter().map(|key| self.receipt(key)).collect()
+    }
+
+    /// `None` where the receipt's patch has not been searched, or is not plausible.
+    pub fn refutation_of(&self, receipt: &Receipt) -> Result<Option<Refutation>> {
+        let hash = receipt.tokens_hash.as_ref().filter(|_| receipt.plausible);
+        hash.map_or(Ok(None), |hash| self.read_json(&paths::refutation(&receipt.bug_id, hash)))
+    }
+
+    /// The path of the record of every search for a counterexample.
+    pub fn refutation_files(&self) -> Result<Vec<String>> {
+        let names = self.list(paths::COUNTEREXAMPLES)?.into_iter().filter(|name| name.ends_with(".json"));
+        Ok(names.map(|name| format!("{}/{name}", paths::COUNTEREXAMPLES)).collect())
     }
 
     pub fn publish_review(&self, review: &Review) -> Result<()> {

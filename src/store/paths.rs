@@ -12,13 +12,15 @@ pub const RECEIPTS: &str = "receipts";
 pub const LOGS: &str = "logs";
 pub const BUGS: &str = "bugs";
 pub const REVIEWS: &str = "reviews";
+pub const COUNTEREXAMPLES: &str = "counterexamples";
 pub const EVENTS: &str = "events";
 /// What `mine` has made of each commit.
 pub const CANDIDATES: &str = "candidates.jsonl";
 pub const LIVE: &str = ".live";
 
 /// All that a run leaves at the top of the folder.
-pub const OUTPUT: [&str; 10] = [PLAN, RESULTS, PROMPTS, PATCHES, RECEIPTS, LOGS, BUGS, REVIEWS, EVENTS, LIVE];
+pub const OUTPUT: [&str; 11] =
+    [PLAN, RESULTS, PROMPTS, PATCHES, RECEIPTS, LOGS, BUGS, REVIEWS, COUNTEREXAMPLES, EVENTS, LIVE];
 
 pub fn prompt(key: &RoundKey) -> String {
     format!("{PROMPTS}/{}/{}.prompt.json", key.bug_id, key.stem())
@@ -70,6 +72,24 @@ pub fn broken(bug: &BugId) -> String {
 /// The buggy version of a file of the project.
 pub fn original(bug: &BugId, file: &str) -> String {
     format!("{BUGS}/{bug}/originals/{file}")
+}
+
+/// What came of the search for a counterexample to the patches with these tokens.
+pub fn refutation(bug: &BugId, tokens_hash: &str) -> String {
+    format!("{COUNTEREXAMPLES}/{bug}.{tokens_hash:.12}.json")
+}
+
+/// The folder of a bug's counterexamples.
+pub fn counterexamples(bug: &BugId) -> String {
+    format!("{COUNTEREXAMPLES}/{bug}")
+}
+
+pub fn counterexample(bug: &BugId, tokens_hash: &str) -> String {
+    format!("{}/{}.java", counterexamples(bug), counterexample_class(tokens_hash))
+}
+
+pub fn counterexample_class(tokens_hash: &str) -> String {
+    format!("Counterexample{tokens_hash:.12}Test")
 }
 
 pub fn review(review: &Review) -> String {

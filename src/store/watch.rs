@@ -65,7 +65,7 @@ impl Watch {
 impl Folder {
     /// Receipts are not watched, since every one is announced in an event log.
     pub fn watch(&self) -> Watch {
-        let flat = ["", paths::EVENTS].map(|dir| (self.path(dir), RecursiveMode::NonRecursive));
+        let flat = ["", paths::EVENTS, paths::COUNTEREXAMPLES].map(|dir| (self.path(dir), RecursiveMode::NonRecursive));
         let deep = [paths::LIVE, paths::REVIEWS].map(|dir| (self.path(dir), RecursiveMode::Recursive));
         Watch::new(flat.into_iter().chain(deep).collect())
     }

@@ -94,7 +94,12 @@ impl Mirror {
         paths(&self.root, "", &|node| matches!(node, Node::File { .. }))
     }
 
-    /// Likewise of every symbolic link.
+    /// Of a snapshot: the files that were written since the copy was made.
+    pub fn rewritten_files(&self) -> Vec<String> {
+        paths(&self.root, "", &|node| matches!(node, Node::File { bytes: Some(_), .. }))
+    }
+
+    /// The relative path of every symbolic link.
     pub fn links(&self) -> Vec<String> {
         paths(&self.root, "", &|node| matches!(node, Node::Link(_)))
     }

@@ -17,6 +17,7 @@ pub enum Pane {
     Candidate,
     Fix,
     Notes,
+    Counterexample,
     /// Covers either screen while a page is open.
     Page,
 }
@@ -26,7 +27,7 @@ impl Screen {
     pub fn panes(self) -> &'static [Pane] {
         match self {
             Self::Run => &[Pane::Manifest, Pane::Prompt, Pane::Diff, Pane::Ladder, Pane::Receipt],
-            Self::Review => &[Pane::AgainstFix, Pane::Candidate, Pane::Fix, Pane::Notes],
+            Self::Review => &[Pane::AgainstFix, Pane::Candidate, Pane::Fix, Pane::Notes, Pane::Counterexample],
         }
     }
 }
@@ -43,6 +44,7 @@ impl Pane {
             Self::Candidate => "2 Candidate's patch",
             Self::Fix => "3 Developer's fix",
             Self::Notes => "4 Notes",
+            Self::Counterexample => "5 Counterexample",
             Self::Page => "",
         }
     }

@@ -63,6 +63,7 @@ pub fn describe(work: &Activity, now: Timestamp) -> String {
         Stage::Calling => "calling the model".to_owned(),
         Stage::Running { what } => format!("running {what}"),
         Stage::Waiting { reason } => format!("waiting for {reason}"),
+        Stage::Refuting { .. } => "looking for a counterexample".to_owned(),
         Stage::Queued => "waiting for a free workspace".to_owned(),
         Stage::Climbing { rung, done, total } => {
             let control = work.control.map(|kind| format!("control ({}): ", control_name(kind))).unwrap_or_default();

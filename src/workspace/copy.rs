@@ -1,5 +1,7 @@
 //! One workspace: both runners behind one face, with this machine's paths taken out of all that they say.
 
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -73,7 +75,25 @@ impl Workspace {
         self.warm.bytecode_hash()
     }
 
-    /// Likewise, before any test of it has run.
+    /// The classes and resources that a runner's latest build has made otherwise, each by its path on the classpath.
+    pub fn new_on_classpath(&mut self, kind: RunnerKind) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+        let tree = self.runner(kind).tree().to_owned();
+        let built = &self.checkout.built;
+        let classpath = &self.checkout.facts.project.layout.tested_module().test_jvm.classpath;
+        let mut files = Vec::new();
+        for path in built.snapshot(&tree)?.rewritten_files() {
+            let Some(inside) = classpath.iter().find_map(|dir| Path::new(&path).strip_prefix(dir).ok()) else {
+                continue;
+            };
+            let bytes = fs::read(tree.join(&path))?;
+            if fs::read(built.source().join(&path)).ok().as_ref() != Some(&bytes) {
+                files.push((inside.to_owned(), bytes));
+            }
+        }
+        Ok(files)
+    }
+
+    /// Of what `warm` compiled last, before any test of it has run.
     pub fn changes(&mut self) -> Result<Changes> {
         self.warm.changes()
     }
@@ -105,7 +125,7 @@ impl Workspace {
         Ok(run)
     }
 
-    /// A JVM on the built buggy version, for coverage. It must end before the workspace is used otherwise.
+    /// A JVM on the built buggy version, for coverage or a search. It must end before the workspace is used otherwise.
     pub fn lend_jvm(&mut self) -> Result<Jvm> {
         self.warm.lend_jvm()
     }

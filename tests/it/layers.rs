@@ -12,7 +12,7 @@ use regex::Regex;
 const LAYERS: [&str; 14] = [
     "cli",
     "engine | tui",
-    "ladder context agent | report",
+    "ladder context agent refute | report",
     "workspace |",
     "subject | board",
     "jvm llm |",

@@ -75,7 +75,7 @@ fn validate(experiment: &Experiment, plan: &Plan, jobs: Option<usize>) -> Result
     })?;
 
     for (bug, error) in &ended.failures {
-        progress.say(&format!("error: patches of {bug} are left out: {error:#}"));
+        progress.say(&progress::left_out(bug, error));
     }
     ended.check_not_stopped().ok().context("stopped. Import it again to go on")?;
     Ok(*tally_now())

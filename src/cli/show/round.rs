@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result};
 
-use crate::record::{PromptSection, Receipt, Reply, ReviewStatus, RungRecord, TestId};
+use crate::record::{PromptSection, Receipt, Refutation, Reply, ReviewStatus, RungRecord, TestId};
 use crate::review::Reviews;
 use crate::store::Folder;
 use crate::text;
@@ -44,6 +44,7 @@ pub fn in_full(folder: &Folder, reviews: &Reviews, receipt: &Receipt) -> Result<
     out += &excused_section(receipt);
     out += &section("Repairs to the diff", &receipt.repairs);
     out += &section("Ledger", receipt.prompt_sections.iter().map(ledger_line));
+    out += &section("Counterexample", folder.refutation_of(receipt)?.iter().flat_map(Refutation::lines));
     out += &verdict_section(reviews, receipt);
     out += &section(
         "Files",

@@ -35,6 +35,7 @@ pub fn problems(settings: &Settings) -> Vec<Problem> {
     let has_one_sandbox = settings.validation.wrap.is_empty() || !settings.confines_builds();
     let message = "`wrap` cannot go with `sandbox`, which an arm with `agent` turns on too. Remove `wrap`";
     check.table("validation").require(has_one_sandbox, "wrap", message);
+    check.table("refute").range("seconds", Some(settings.refute.seconds), 0.1..=86_400.0);
     limits(&mut check.table("limits"), settings);
     subject(&mut check.table("subject"), &settings.subject);
     found

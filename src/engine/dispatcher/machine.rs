@@ -175,6 +175,7 @@ impl Dispatcher {
                 bug.waiting.retain(|other| other.trial() != job.trial());
                 bug.waiting.push_front(job);
             }
+            Next::Later(job) => bug.waiting.push_back(job),
             Next::Nothing => {}
             Next::AbandonBug => bug.waiting.clear(),
         }
@@ -208,11 +209,23 @@ impl Dispatcher {
 
     fn take_startable_job(&mut self) -> Option<Job> {
         let has_room: Vec<bool> = (0..self.capacity.lanes.len()).map(|lane| self.has_room(lane)).collect();
-        let is_startable =
-            |job: &Job| has_room[job.lane] && self.may_start(job) && !job.trial().is_some_and(|it| self.is_running(it));
+        let is_startable = |job: &Job| has_room[job.lane] && self.may_start(job) && !self.must_wait(job);
         let mut bugs = self.open.iter().enumerate();
         let (bug, at) = bugs.find_map(|(index, bug)| Some((index, bug.waiting.iter().position(is_startable)?)))?;
         self.open[bug].waiting.remove(at)
+    }
+
+    /// A bug's searches for counterexamples take turns, since each begins with what the last has found.
+    fn must_wait(&self, job: &Job) -> bool {
+        if !job.is_for_idle_time() {
+            return job.trial().is_some_and(|trial| self.is_running(trial));
+        }
+        let is_searching = self.running.values().any(|it| it.job.bug == job.bug && it.job.is_for_idle_time());
+        is_searching || !self.has_spare_workspace()
+    }
+
+    fn has_spare_workspace(&self) -> bool {
+        self.opening() + self.judging() < self.capacity.workspaces
     }
 
     fn start(&mut self, job: Job) {
@@ -252,8 +265,7 @@ impl Dispatcher {
 
     fn open_planned_bugs(&mut self) {
         loop {
-            let has_spare = self.opening() + self.judging() < self.capacity.workspaces;
-            if !has_spare || self.open.iter().any(|bug| !bug.waiting.is_empty()) {
+            if !self.has_spare_workspace() || self.open.iter().any(|bug| !bug.waiting.is_empty()) {
                 self.spare_ticks = 0;
             }
             let at_once = if self.head_start > 0 { 1 } else { self.capacity.workspaces };

@@ -65,6 +65,8 @@ pub enum Opening {
 #[derive(Debug)]
 pub enum Next {
     Job(Job),
+    /// The job's own work is over, and this one comes after all that the bug has waiting.
+    Later(Job),
     Nothing,
     /// The bug's other planned jobs are given up.
     AbandonBug,

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::bug::{self, PatchTokens};
 use super::inspector::{Depth, Findings, Inspector};
-use super::{results, strays};
+use super::{refutations, results, strays};
 use crate::config::Plan;
 use crate::record::{BugId, EventKind, FORMAT, Review, RoundKey};
 use crate::review::Reviews;
@@ -17,8 +17,16 @@ use crate::text;
 /// An export's list of its files, as `sha256sum` writes it.
 pub const CHECKSUMS: &str = "SHA256SUMS";
 /// The folders in which only patchdeck writes.
-const OWN_FOLDERS: [&str; 7] =
-    [paths::PROMPTS, paths::PATCHES, paths::RECEIPTS, paths::LOGS, paths::BUGS, paths::REVIEWS, paths::EVENTS];
+const OWN_FOLDERS: [&str; 8] = [
+    paths::PROMPTS,
+    paths::PATCHES,
+    paths::RECEIPTS,
+    paths::LOGS,
+    paths::BUGS,
+    paths::REVIEWS,
+    paths::COUNTEREXAMPLES,
+    paths::EVENTS,
+];
 
 pub struct Audit {
     /// Each starts with the path at fault.
@@ -55,6 +63,7 @@ impl Audit {
             inspector.fault(&path, "not a plain file");
         }
         let review_files = folder.review_files()?;
+        let refutation_files = folder.refutation_files()?;
         let committed = committed_rounds(&mut inspector);
 
         let read = |path: &String| Some((path.clone(), inspector.read_json::<Review>(path)?));
@@ -68,12 +77,13 @@ impl Audit {
         let is_live = was_live || has_live_engine(folder)?;
         for (path, review) in &reviews {
             // An engine writes its verdict just before the receipt.
-            let awaits_receipt = is_live && review.automatic && !bugs.is_plausible(review);
+            let awaits_receipt = is_live && review.automatic && !bugs.is_plausible(&review.bug_id, &review.tokens_hash);
             if !awaits_receipt {
                 check_review(&mut inspector, path, review, &bugs);
             }
         }
 
+        refutations::check(&mut inspector, &refutation_files, |bug, hash| bugs.is_plausible(bug, hash));
         check_checksums(&mut inspector)?;
         let mut notes = strays::check(&mut inspector, &bugs.rounds);
         // Without every receipt and review there is nothing to compare with, and that is on record.
@@ -91,8 +101,8 @@ impl Audit {
 }
 
 impl Bugs {
-    fn is_plausible(&self, review: &Review) -> bool {
-        self.tokens.get(&review.bug_id).is_some_and(|tokens| tokens.plausible.contains(&review.tokens_hash))
+    fn is_plausible(&self, bug: &BugId, tokens_hash: &str) -> bool {
+        self.tokens.get(bug).is_some_and(|tokens| tokens.plausible.contains(tokens_hash))
     }
 
     fn is_the_fix(&self, review: &Review) -> bool {
@@ -175,7 +185,7 @@ fn check_review(inspector: &mut Inspector, path: &str, review: &Review, bugs: &B
     if paths::review(review) != path {
         inspector.fault(path, "altered: its reviewer, patch or time is not the one in its name");
     }
-    if !bugs.is_plausible(review) {
+    if !bugs.is_plausible(&review.bug_id, &review.tokens_hash) {
         inspector.fault(path, "stray: no plausible patch has these tokens");
     } else if review.automatic && !bugs.is_the_fix(review) {
         inspector.fault(path, "automatic, but the patch is not the developer's fix");

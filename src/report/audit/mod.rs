@@ -3,6 +3,7 @@
 mod bug;
 mod folder;
 mod inspector;
+mod refutations;
 mod replay;
 mod results;
 mod round;

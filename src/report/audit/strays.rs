@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::inspector::Inspector;
+use super::refutations::is_counterexample;
 use crate::record::{BugId, RoundKey, Rung};
 use crate::store::paths;
 
@@ -19,6 +20,8 @@ pub fn check(inspector: &mut Inspector, rounds: &HashSet<RoundKey>) -> Vec<Strin
     for path in others {
         if let Some(key) = round_of(path).filter(is_next) {
             unfinished.insert(key);
+        } else if is_counterexample(path) {
+            notes.push(format!("{path} is of a search that has no record yet"));
         } else if is_temporary(path) {
             notes.push(format!("{path} is left from a write that was cut short"));
         } else {

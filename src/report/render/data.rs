@@ -10,7 +10,7 @@ use crate::text::{neutralise, spreadsheet_safe};
 
 /// Whether release 1 had no such table. These come last, so that the others keep their places in a sheet.
 pub fn is_added_table(name: &str) -> bool {
-    ["summary", "overlap", "flaky", "excused", "cutoff", "recalled", "disguise"].contains(&name)
+    ["summary", "overlap", "flaky", "excused", "cutoff", "recalled", "disguise", "refuted"].contains(&name)
 }
 
 /// One rectangle, which any reader of CSV takes: `table` says whose row it is, and the other

@@ -11,6 +11,7 @@ pub mod memory;
 pub mod overlap;
 pub mod pairs;
 mod receipts;
+pub mod refuted;
 pub mod samples;
 pub mod scores;
 mod table;

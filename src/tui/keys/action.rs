@@ -15,6 +15,9 @@ pub enum Action {
     Step(Direction),
     Judge(Verdict),
     Mark,
+    /// Asks for a search for a counterexample.
+    Refute,
+    Sort,
     Copy,
     Accept,
 }
@@ -50,7 +53,6 @@ pub enum RunAction {
     OpenStep(Direction),
     Follow,
     NextForPerson,
-    Sort,
     OnlyOneArm,
     Pin,
     Review,
@@ -68,6 +70,8 @@ pub enum RunAction {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReviewAction {
+    /// Judges the patch incorrect, by its counterexample.
+    Reject,
     Undo,
     Note,
     Reason(usize),

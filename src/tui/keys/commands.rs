@@ -1,6 +1,6 @@
 //! The name, the default keys and the help of every action but those that open a page.
 
-use super::action::Action::{Accept, Copy, Judge, Look, Mark, Review, Run, Step};
+use super::action::Action::{Accept, Copy, Judge, Look, Mark, Refute, Review, Run, Sort, Step};
 use super::action::{Action, Command, LookAction, Place, ReviewAction, RunAction};
 use crate::record::Verdict;
 use crate::tui::doc::Direction::{Back, Forward};
@@ -24,7 +24,6 @@ const RUN: &[Entry] = &[
     ("step_mode", "S", Run(RunAction::StepMode), "step mode: hold each round before its call, and each step"),
     ("edit_prompt", "e", Run(RunAction::EditPrompt), "edit a held prompt, and send it"),
     ("pin", "P", Run(RunAction::Pin), "pin this round; on another, compare the two"),
-    ("sort", "o", Run(RunAction::Sort), "order the manifest: listed, name, latest, plausible, tokens"),
     ("only_one_arm", "O", Run(RunAction::OnlyOneArm), "list the bugs that only one arm fixed"),
     ("previous_arm", "<", Run(RunAction::Arm(Back)), "the arm before"),
     ("next_arm", ">", Run(RunAction::Arm(Forward)), "the arm after"),
@@ -36,6 +35,7 @@ const RUN: &[Entry] = &[
 
 #[rustfmt::skip]
 const REVIEW: &[Entry] = &[
+    ("reject", "I", Review(ReviewAction::Reject), "judge it incorrect at once, citing its counterexample"),
     ("undo", "u", Review(ReviewAction::Undo), "undo your last verdict, and go back to its patch"),
     ("queue", "d", Review(ReviewAction::NextQueue), "another queue: yours, the disputed, all"),
     ("unblind", "b", Review(ReviewAction::Unblind), "show arm and model; the verdict is then not blind"),
@@ -54,6 +54,8 @@ const ANYWHERE: &[Entry] = &[
     ("incorrect", "i", Judge(Verdict::Incorrect), "judge the patch incorrect; asks first"),
     ("unsure", "s", Judge(Verdict::Unsure), "judge the patch unsure; asks first"),
     ("mark", "m", Mark, "give a verdict with a note"),
+    ("refute", "K", Refute, "look for a counterexample to the patch"),
+    ("sort", "o", Sort, "reorder the manifest; in review, put refuted patches first"),
     ("accept", "enter", Accept, "go ahead: answer yes, or send a held prompt"),
     ("previous", "[", Step(Back), "the round or patch before"),
     ("next", "]", Step(Forward), "the round or patch after"),

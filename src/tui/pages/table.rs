@@ -3,7 +3,8 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{Content, Page, Scene};
-use crate::record::FaultLocation;
+use crate::board::Board;
+use crate::record::{FaultLocation, Refutation};
 use crate::report::Comparison;
 use crate::text;
 use crate::tui::doc::{Doc, Row, fit};
@@ -38,6 +39,7 @@ fn table(scene: &Scene) -> Doc {
     let width =
         comparison.arms.iter().map(|(arm, _)| comparison.label(arm).width()).max().unwrap_or(0).max("arm".len());
     add_tallies(&mut doc, &comparison, width);
+    add_refuted(&mut doc, scene.board);
     add_pairs(&mut doc, &comparison, width);
     add_only_one(&mut doc, &comparison, width);
     doc
@@ -58,6 +60,16 @@ fn add_tallies(doc: &mut Doc, comparison: &Comparison, width: usize) {
             .with(format!(" {correct:>9}"), Ink::Pass)
             .with(format!(" {:>9} {:>6} {:>10}", tally.incorrect, tally.unsure, tally.open), Ink::Text);
         doc.push(row.unwrapped());
+    }
+}
+
+fn add_refuted(doc: &mut Doc, board: &Board) {
+    let searches = board.candidates.iter().filter_map(|it| board.refutations.of(&it.bug_id, &it.tokens_hash));
+    let searched = searches.clone().count();
+    if searched > 0 {
+        let refuted = searches.filter_map(Refutation::counterexample).count();
+        let said = format!("Refuted: {refuted} of the {searched} plausible patches searched. That is no verdict.");
+        doc.text(&said, Ink::Dim);
     }
 }
 

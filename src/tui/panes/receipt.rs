@@ -9,6 +9,7 @@ use crate::tui::doc::{Doc, Row, fit};
 use crate::tui::load::Detail;
 use crate::tui::state::State;
 use crate::tui::style::{Ink, glyphs};
+use crate::tui::work;
 
 const LABEL_WIDTH: usize = 21;
 
@@ -97,6 +98,14 @@ fn add_review(doc: &mut Doc, state: &State, receipt: &Receipt) {
     doc.push(field("review", &format!("{} {}", glyph.sign, glyph.label), glyph.ink));
     let verdicts = state.triage.visible(&receipt.bug_id, hash);
     doc.rows.extend(verdicts.iter().map(|review| field("", &review.summary(), Ink::Text)));
+
+    if let Some(search) = state.board.live.search(&receipt.key()) {
+        doc.push(field("counterexample", &work::describe(search, state.now), Ink::Accent));
+    } else if let Some(refutation) = state.board.refutations.of(&receipt.bug_id, hash) {
+        let is_refuted = refutation.counterexample().is_some();
+        doc.title += if is_refuted { " ─ refuted" } else { "" };
+        doc.push(field("counterexample", &refutation.summary(), if is_refuted { Ink::Warn } else { Ink::Dim }));
+    }
 }
 
 fn add_ledger(doc: &mut Doc, receipt: &Receipt) {

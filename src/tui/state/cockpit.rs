@@ -13,6 +13,7 @@ use super::triage::Triage;
 use crate::board::Board;
 use crate::config::Provider;
 use crate::record::{Activity, BugId, RoundKey, Stage};
+use crate::review::Candidate;
 use crate::tui::cursor::{Cursor, Spot};
 use crate::tui::doc::Pager;
 use crate::tui::doc::diff::DiffView;
@@ -107,6 +108,12 @@ impl State {
 
     pub fn spot(&self) -> Option<Spot> {
         self.cursor.as_ref().map(|cursor| cursor.resolve(&self.board))
+    }
+
+    /// The plausible patch that the run screen shows.
+    pub fn candidate_in_view(&self) -> Option<&Candidate> {
+        let key = self.current()?.spot.round()?;
+        self.board.candidates.iter().find(|candidate| candidate.rounds.contains(key))
     }
 
     /// The detail of the spot under the cursor, once it has loaded.

@@ -13,6 +13,7 @@ enum Test {
     NamePart(String),
     Bug(BugId),
     Plausible,
+    Refuted,
     Failed,
     /// The one arm that fixed each such bug.
     Only(HashMap<BugId, String>),
@@ -25,6 +26,7 @@ impl Test {
         let bug = || board.bugs.iter().find(|bug| bug.id.as_str().eq_ignore_ascii_case(word));
         match word {
             "plausible" => Self::Plausible,
+            "refuted" => Self::Refuted,
             "failed" => Self::Failed,
             "only" => Self::Only(Comparison::of(board).only_one.into_iter().collect()),
             _ => (spelled(word).map(Self::State))
@@ -93,6 +95,11 @@ impl<'a> Filter<'a> {
             trials.filter(|trial| self.arms.is_empty() || self.arms.contains(&trial.arm.as_str())).collect();
         let any_trial = |holds: &dyn Fn(&Trial) -> bool| trials.iter().any(|trial| holds(trial));
 
+        let any_patch = |holds: &dyn Fn(&str) -> bool| {
+            let rounds = trials.iter().flat_map(|trial| &trial.rounds);
+            rounds.filter_map(|round| round.tokens_hash.as_deref()).any(|hash| is_meant(hash) && holds(hash))
+        };
+
         let holds = |test: &Test| match test {
             Test::NamePart(part) => bug.id.as_str().to_lowercase().contains(part),
             Test::Bug(id) => *id == bug.id,
@@ -100,10 +107,8 @@ impl<'a> Filter<'a> {
             Test::Failed => any_trial(&|trial| trial.state == TrialState::Finished && !trial.is_plausible()),
             Test::Only(fixers) => any_trial(&|trial| fixers.get(&bug.id) == Some(&trial.arm)),
             Test::State(state) => any_trial(&|trial| self.board.state(bug, trial) == *state),
-            Test::Review(status) => any_trial(&|trial| {
-                let mut hashes = trial.rounds.iter().filter_map(|round| round.tokens_hash.as_deref());
-                hashes.any(|hash| is_meant(hash) && self.reviews.status_for(self.reviewer, &bug.id, hash) == *status)
-            }),
+            Test::Review(status) => any_patch(&|hash| self.reviews.status_for(self.reviewer, &bug.id, hash) == *status),
+            Test::Refuted => any_patch(&|hash| self.board.refutations.counterexample(&bug.id, hash).is_some()),
         };
         (self.arms.is_empty() || !trials.is_empty())
             && self.required.iter().all(holds)

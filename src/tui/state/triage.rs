@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::filter::Filter;
 use crate::board::Board;
-use crate::record::{BugId, Review, ReviewStatus};
+use crate::record::{BugId, Counterexample, Review, ReviewStatus};
 use crate::review::{Candidate, Queue, Reviews, Twins};
 use crate::tui::doc::Direction;
 use crate::tui::load::Case;
@@ -22,6 +22,18 @@ pub struct Draft {
 impl Draft {
     pub fn of(review: &Review) -> Self {
         Self { reasons: review.reasons.clone(), note: review.note.clone() }
+    }
+
+    /// With the counterexample as its reason.
+    pub fn citing(&self, counterexample: &Counterexample) -> Self {
+        let Counterexample { file, evidence, .. } = counterexample;
+        let mut draft = self.clone();
+        let reason = if evidence.buggy_passes { "new_fault" } else { "incomplete" };
+        if !draft.has_reason(reason) {
+            draft.toggle_reason(reason);
+        }
+        draft.note = format!("{} ({file}) {}", evidence.summary(), self.note).trim_end().to_owned();
+        draft
     }
 
     pub fn has_reason(&self, code: &str) -> bool {
@@ -64,6 +76,7 @@ pub struct Triage {
     last_verdict_at: Timestamp,
 
     pub queue: Queue,
+    pub puts_refuted_first: bool,
     pub filter: String,
     filter_names_an_arm: bool,
     /// The positions among the board's candidates of those in the queue, in the order of review.
@@ -74,6 +87,8 @@ pub struct Triage {
     /// How many patches wait for this reviewer, whatever the filter. So is `disputed`.
     pub open: usize,
     pub disputed: usize,
+    /// How many of `waiting` have a counterexample.
+    pub refuted: usize,
 
     pub current: Option<Candidate>,
     /// It lags `current` while it loads.
@@ -118,14 +133,16 @@ impl Triage {
             Queue::All => true,
         });
         waiting.sort_by_cached_key(|at| self.order(board, &board.candidates[*at]));
+        self.refuted = waiting.iter().filter(|at| is_refuted(board, &board.candidates[**at])).count();
         self.waiting = waiting;
     }
 
     /// By bug, with twins next to each other. It says nothing of arms.
-    fn order<'a>(&'a self, board: &Board, candidate: &'a Candidate) -> (Option<usize>, (&'a str, &'a str)) {
+    fn order<'a>(&'a self, board: &Board, candidate: &'a Candidate) -> (bool, Option<usize>, (&'a str, &'a str)) {
         let hash = candidate.tokens_hash.as_str();
         let within_bug = self.twins.get(&candidate.bug_id).map_or((hash, hash), |twins| twins.sort_key(candidate));
-        (board.position(&candidate.bug_id), within_bug)
+        let can_wait = self.puts_refuted_first && !is_refuted(board, candidate);
+        (can_wait, board.position(&candidate.bug_id), within_bug)
     }
 
     pub fn take_case(&mut self, board: &Board, case: Case) {
@@ -242,4 +259,8 @@ impl Triage {
         self.unread.retain(|unread| unread != review);
         self.rebuild(board);
     }
+}
+
+fn is_refuted(board: &Board, candidate: &Candidate) -> bool {
+    board.refutations.counterexample(&candidate.bug_id, &candidate.tokens_hash).is_some()
 }

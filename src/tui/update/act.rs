@@ -22,6 +22,9 @@ pub fn act(state: &mut State, action: Action) -> Option<Effect> {
         Action::Review(action) => return review::act(state, action),
         Action::Accept => return steer::send_held(state),
         Action::Copy => return copy::copy(state),
+        Action::Refute => return steer::refute(state),
+        Action::Sort if state.screen == Screen::Review => review::toggle_order(state),
+        Action::Sort => navigate::next_order(state),
         Action::Page(name) => page::toggle(state, name),
         Action::Step(direction) => step(state, direction),
         Action::Judge(given) => verdict::propose(state, given),
@@ -70,7 +73,6 @@ fn run(state: &mut State, action: RunAction) -> Option<Effect> {
         RunAction::OpenStep(direction) => look::open_step(state, direction),
         RunAction::NextForPerson => navigate::next_for_person(state),
         RunAction::Follow => navigate::start_following(state),
-        RunAction::Sort => navigate::next_order(state),
         RunAction::OnlyOneArm => {
             state.focus = Pane::Manifest;
             navigate::filter(state, "only");

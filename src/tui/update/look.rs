@@ -145,7 +145,7 @@ pub fn go_to_match(state: &mut State, direction: Direction) {
 fn go_to_change(state: &mut State, direction: Direction) {
     let pane = match state.active() {
         Pane::Manifest | Pane::Prompt | Pane::Ladder | Pane::Receipt => Pane::Diff,
-        Pane::Notes => Pane::AgainstFix,
+        Pane::Notes | Pane::Counterexample => Pane::AgainstFix,
         diff => diff,
     };
     if layout::size_of(state, pane).height == 0 {

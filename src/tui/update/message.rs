@@ -83,8 +83,9 @@ fn take_board(state: &mut State, board: Arc<Board>) {
     let old = std::mem::replace(&mut state.board, Arc::clone(&board));
     let are_bugs_new = !Arc::ptr_eq(&old.bugs, &board.bugs);
     let is_work_new = !old.live.work().map(|work| &work.round).eq(board.live.work().map(|work| &work.round));
-    let are_reviews_new =
-        !Arc::ptr_eq(&old.candidates, &board.candidates) || !Arc::ptr_eq(&old.reviews, &board.reviews);
+    let are_reviews_new = !Arc::ptr_eq(&old.candidates, &board.candidates)
+        || !Arc::ptr_eq(&old.reviews, &board.reviews)
+        || !Arc::ptr_eq(&old.refutations, &board.refutations);
 
     if are_reviews_new || (are_bugs_new && !state.triage.filter.is_empty()) {
         state.triage.rebuild(&board);

@@ -2,6 +2,7 @@
 
 use tui_input::Input;
 
+use super::verdict;
 use crate::review::{Queue, REASONS};
 use crate::tui::doc::Direction;
 use crate::tui::keys::ReviewAction;
@@ -22,6 +23,7 @@ pub fn act(state: &mut State, action: ReviewAction) -> Option<Effect> {
         (ReviewAction::NextQueue, _) => next_queue(state),
         (_, None) => {}
         (ReviewAction::Reason(at), Some(_)) => triage.draft.toggle_reason(REASONS.get(at)?.0),
+        (ReviewAction::Reject, Some(_)) => return verdict::reject(state),
         (ReviewAction::Note, Some(_)) => {
             state.dialog = Some(Dialog::Input(Purpose::Note, Input::new(triage.draft.note.clone())));
         }
@@ -48,6 +50,14 @@ fn next_queue(state: &mut State) {
     };
     triage.rebuild(&state.board);
     triage.start_over(&state.board);
+}
+
+pub fn toggle_order(state: &mut State) {
+    let triage = &mut state.triage;
+    triage.puts_refuted_first = !triage.puts_refuted_first;
+    triage.rebuild(&state.board);
+    triage.start_over(&state.board);
+    state.say(if state.triage.puts_refuted_first { "Refuted patches come first." } else { "The queue goes by bug." });
 }
 
 /// Takes up a patch that has come into an empty queue.

@@ -4,6 +4,7 @@ use tui_input::Input;
 
 use crate::board::{RunState, TrialState};
 use crate::record::{Activity, Request, StepAction};
+use crate::review::Candidate;
 use crate::text;
 use crate::tui::keys::{Action, RunAction};
 use crate::tui::screen::Screen;
@@ -99,6 +100,27 @@ fn ask_to_cancel(state: &mut State, work: &Activity) {
             .saying(format!("Cancelling {trial}. That is an error to retry, and uses no round.")),
     ];
     state.ask(format!("Cancel {trial} ({})?", work::describe(work, state.now)), answers);
+}
+
+pub fn refute(state: &mut State) -> Option<Effect> {
+    let candidate = match state.screen {
+        Screen::Review => state.triage.current.clone(),
+        Screen::Run => state.candidate_in_view().cloned(),
+    };
+    let Some(Candidate { bug_id, tokens_hash, rounds }) = candidate else {
+        state.refuse("Only a plausible patch can have a counterexample.");
+        return None;
+    };
+    if state.board.refutations.counterexample(&bug_id, &tokens_hash).is_some() {
+        state.refuse("This patch has a counterexample already.");
+        return None;
+    }
+    if rounds.iter().any(|key| state.board.live.search(key).is_some()) {
+        state.refuse("The search is under way.");
+        return None;
+    }
+    state.say("Asked for a search for a counterexample.");
+    Some(Effect::post([Request::Refute { key: rounds.into_iter().next()? }]))
 }
 
 pub fn ask_for_bug(state: &mut State) {

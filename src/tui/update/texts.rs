@@ -4,7 +4,7 @@ use crate::tui::cursor::Spot;
 use crate::tui::doc::{Anchor, Doc};
 use crate::tui::load::{CaseRequest, Detail, LoadedCase, LoadedDetail};
 use crate::tui::pages::Content;
-use crate::tui::panes::{ladder, notes, prompt, receipt};
+use crate::tui::panes::{counterexample, ladder, notes, prompt, receipt};
 use crate::tui::screen::{Pane, Screen};
 use crate::tui::state::State;
 use crate::tui::view::layout;
@@ -88,6 +88,9 @@ fn take_case(state: &mut State, loaded: LoadedCase) {
             state.pager(pane).open(doc);
         }
     }
+    if !is_same {
+        state.pager(Pane::Counterexample).open(Doc::default());
+    }
     state.triage.take_case(&state.board, case);
 }
 
@@ -95,6 +98,7 @@ fn take_case(state: &mut State, loaded: LoadedCase) {
 pub fn refresh(state: &mut State) {
     if state.screen == Screen::Review {
         state.pager(Pane::Notes).doc = notes::notes(state);
+        state.pager(Pane::Counterexample).doc = counterexample::counterexample(state);
     } else if let Some(detail) = state.detail.take() {
         refresh_run(state, &detail);
         state.detail = Some(detail);

@@ -1,4 +1,4 @@
-//! Giving a verdict, on either screen. One key only proposes it, so that no slip of the finger records one.
+//! Giving a verdict, on either screen. Its key only proposes it, so that no slip of the finger records one.
 
 use super::navigate;
 use crate::record::{Review, ReviewStatus, Verdict};
@@ -12,6 +12,18 @@ pub fn propose(state: &mut State, verdict: Verdict) {
     state.dialog = patch_on_screen(state).map(|candidate| Dialog::Verdict(pending(state, candidate, verdict)));
 }
 
+/// The counterexample is on screen, and the key means nothing without one, so it does not ask first.
+pub fn reject(state: &mut State) -> Option<Effect> {
+    let candidate = patch_on_screen(state)?;
+    let Some(found) = state.board.refutations.counterexample(&candidate.bug_id, &candidate.tokens_hash) else {
+        let key = state.key(Action::Judge(Verdict::Incorrect));
+        state.refuse(format!("This patch has no counterexample; {key} judges it without one."));
+        return None;
+    };
+    let draft = state.triage.draft.citing(found);
+    Some(record(state, PendingVerdict { candidate, verdict: Verdict::Incorrect, draft }))
+}
+
 pub fn ask_which(state: &mut State) {
     state.dialog = patch_on_screen(state).map(Dialog::Mark);
 }
@@ -22,8 +34,8 @@ fn patch_on_screen(state: &mut State) -> Option<Candidate> {
         return state.triage.case_in_hand().filter(|case| case.is_shown).and(state.triage.current.clone());
     }
 
-    let key = state.current()?.spot.round();
-    let candidate = key.and_then(|key| state.board.candidates.iter().find(|it| it.rounds.contains(key))).cloned();
+    state.current()?;
+    let candidate = state.candidate_in_view().cloned();
     match &candidate {
         Some(candidate) => {
             navigate::stay(state);

@@ -235,6 +235,10 @@ fn review(state: &State) -> Vec<Part> {
     let judged = figure(format!("{}/{}", triage.progress.judged, triage.progress.total), "judged", Ink::Text);
     parts.push(part(6, progress_bar(triage.progress.judged, triage.progress.total, 8)));
     parts.push(part(2, judged));
+    if triage.refuted > 0 {
+        let label = if triage.puts_refuted_first { "refuted, first" } else { "refuted" };
+        parts.push(part(2, figure(triage.refuted, label, Ink::Warn)));
+    }
     if triage.queue != Queue::Disputed && triage.disputed > 0 {
         parts.push(part(4, figure(triage.disputed, "disputed", Ink::Warn)));
     }

@@ -128,6 +128,9 @@ impl Hints<'_> {
             return self.offer(&[Look(LookAction::Find)], "filter");
         }
         self.parts.extend(verdicts(self.state));
+        if self.state.triage.refuted > 0 && !self.state.triage.puts_refuted_first {
+            self.offer_ranked(3, &[Action::Sort], "refuted first");
+        }
         let from = self.parts.len();
         self.of_diff();
         self.offer(&[Review(ReviewAction::Undo)], "undo");

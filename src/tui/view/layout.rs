@@ -153,9 +153,9 @@ fn narrow_run(state: &State, manifest_width: u16) -> Vec<Band> {
 }
 
 fn review(state: &State, body: Rect) -> Vec<Placed> {
-    let mut bands = vec![band(Pane::AgainstFix, 0, 2)];
-    if body.width >= WIDE {
-        bands[0].least = 25;
+    let is_wide = body.width >= WIDE;
+    let mut bands = vec![band(Pane::Counterexample, 60, 1), band(Pane::AgainstFix, if is_wide { 25 } else { 0 }, 2)];
+    if is_wide {
         bands.push(Band { beside: Some((Pane::Fix, body.width / 2)), ..band(Pane::Candidate, 30, 3) });
     } else {
         bands.extend([band(Pane::Candidate, 0, 3), band(Pane::Fix, 0, 4)]);

@@ -110,6 +110,16 @@ public final class Events {
         new Line("hits").with("lines", lines).send();
     }
 
+    /** @param reaching how many of the inputs ran a method in which the patch and the fix differ */
+    public void tried(int inputs, int reaching, double seconds) {
+        new Line("tried").with("inputs", inputs).with("reaching", reaching).with("seconds", seconds).send();
+    }
+
+    public void counterexample(String test, String source, List<String> call, String fix, String patch, boolean buggyPasses) {
+        new Line("counterexample").with("test", test).with("source", source).with("call", call)
+                .with("fix", fix).with("patch", patch).with("buggy_passes", buggyPasses).send();
+    }
+
     private synchronized void write(String line) {
         try {
             out.write((mark + line + "\n").getBytes(StandardCharsets.UTF_8));

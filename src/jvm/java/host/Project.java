@@ -11,12 +11,12 @@ import java.util.List;
 public final class Project {
     /** One call of javac in the project's own build. */
     public static final class Javac {
-        final boolean isTest;
+        public final boolean isTest;
         /** Its classes are on the classpath of the tests that this JVM runs. */
         public final boolean isLoaded;
         public final File output;
-        final List<String> options;
-        final List<String> classpath;
+        public final List<String> options;
+        public final List<String> classpath;
         final List<String> roots;
         final List<String> files;
 
@@ -32,7 +32,7 @@ public final class Project {
     }
 
     final File root;
-    final List<String> testPath;
+    public final List<String> testPath;
     final List<String> junitPath;
     final List<String> tracerPath;
     /** In the build's order, but those for the main sources first. */
@@ -67,7 +67,7 @@ public final class Project {
         return found;
     }
 
-    static URL[] urls(List<String> paths) throws MalformedURLException {
+    public static URL[] urls(List<String> paths) throws MalformedURLException {
         URL[] urls = new URL[paths.size()];
         for (int i = 0; i < urls.length; i++) {
             urls[i] = new File(paths.get(i)).toURI().toURL();

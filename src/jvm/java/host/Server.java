@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.URLClassLoader;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -90,6 +91,9 @@ public final class Server {
             case "names":
                 LibraryNames.report(Requests.items(fields.get(0)), project, events);
                 break;
+            case "refute":
+                tests.refute(refuter(fields.get(0)), fields.subList(1, fields.size()));
+                break;
             case "changes":
                 recorder().reportChanges(builder.latest());
                 break;
@@ -110,6 +114,14 @@ public final class Server {
             recorder = (Recorder) load("AsmRecorder").getConstructor(Events.class).newInstance(events);
         }
         return recorder;
+    }
+
+    /** @param folder of its classes, which are compiled only for those who need them */
+    private Refuter refuter(String folder) throws Exception {
+        List<String> path = new ArrayList<>(project.tracerPath);
+        path.add(folder);
+        Class<?> type = new URLClassLoader(Project.urls(path), Server.class.getClassLoader()).loadClass("patchdeck.refute.AsmRefuter");
+        return (Refuter) type.getConstructor(Project.class, Tests.class, Events.class).newInstance(project, tests, events);
     }
 
     private Recorder recorderIf(String isWanted) throws Exception {

@@ -92,6 +92,21 @@ public final class Tests {
         }
     }
 
+    void refute(Refuter refuter, List<String> fields) throws Exception {
+        isolate(output -> refuter.refute(fields));
+    }
+
+    /** The parent of every loader that {@link #runIn} is given. */
+    public ClassLoader junitLoader() {
+        return junit;
+    }
+
+    /** Runs a target in the caller's own loader and thread. */
+    public void runIn(ClassLoader loader, String target, TestListener listener) throws Exception {
+        Thread.currentThread().setContextClassLoader(loader);
+        drive(loader, target, new ArrayList<>(), listener);
+    }
+
     /** Gives the work its own thread and standard streams, and puts back what it has changed. */
     private void isolate(Work<Output> work) throws Exception {
         risk = Risk.NONE;
@@ -124,9 +139,13 @@ public final class Tests {
 
     private Risk runClass(String target, List<String> skipped, Instrumenter instrumenter, TestListener listener)
             throws Exception {
+        return withOwnLoader(instrumenter, loader -> drive(loader, target, skipped, listener));
+    }
+
+    private void drive(ClassLoader loader, String target, List<String> skipped, TestListener listener) throws Exception {
         String[] parts = target.split("::", 2);
         List<String> methods = parts.length == 1 ? new ArrayList<>() : Arrays.asList(parts[1].split(","));
-        return withOwnLoader(instrumenter, loader -> driver.invoke(null, loader, parts[0], methods, skipped, listener));
+        driver.invoke(null, loader, parts[0], methods, skipped, listener);
     }
 
     /** Gives the work its own class loader and system properties. Returns what it may have done to the JDK. */

@@ -1,0 +1,104 @@
+package patchdeck.refute;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Says whether two outcomes differ in a way that a caller may rely on. Where in doubt, they do not. */
+final class Likeness {
+    /** Two right ways to compute a number agree this far. */
+    private static final double RELATIVE_TOLERANCE = 1e-5;
+    private static final double ABSOLUTE_TOLERANCE = 1e-6;
+    private static final int STRIKES = 2;
+
+    private static final Pattern IDENTITY_HASH = Pattern.compile("[\\w;]@[0-9a-f]{5,8}\\b");
+    private static final Pattern DECIMAL = Pattern.compile("-?\\d+\\.\\d+(E-?\\d+)?");
+
+    private final boolean isOrderOpen;
+    private final Map<String, Integer> strikes = new HashMap<>();
+
+    Likeness(Change change) {
+        isOrderOpen = change.isOrderOpen;
+    }
+
+    static double toleranceAt(double value) {
+        return Math.max(ABSOLUTE_TOLERANCE, Math.abs(value) * RELATIVE_TOLERANCE);
+    }
+
+    /** A difference in what this returns did not last. After a few of those, its values are not compared. */
+    void distrust(Operation operation) {
+        strikes.merge(operation.key, 1, Integer::sum);
+    }
+
+    boolean differ(Operation operation, Outcome fix, Outcome patch) {
+        if (patch.kind == Outcome.Kind.VOID) {
+            return false;
+        }
+        if (fix.kind == Outcome.Kind.REJECTED) {
+            // Which of two errors comes first is seldom specified.
+            return patch.kind != Outcome.Kind.REJECTED && !(patch.hasThrown() && isCaughtAs(fix.value, patch.value));
+        }
+        if (!fix.hasReturned() || !patch.hasReturned()) {
+            return fix.hasReturned();
+        }
+        return !areAlike(fix.value, patch.value) && strikes.getOrDefault(operation.key, 0) < STRIKES;
+    }
+
+    /** Whether two lists may be the same elements in another order, for all that is promised. */
+    boolean isOrderOpen() {
+        return isOrderOpen;
+    }
+
+    private static boolean isCaughtAs(Object expected, Object thrown) {
+        String caught = Types.publicFormOf(expected.getClass()).getName();
+        for (Class<?> type = thrown.getClass(); type != null; type = type.getSuperclass()) {
+            if (type.getName().equals(caught)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Two objects are alike until their methods tell them apart. */
+    private boolean areAlike(Object fix, Object patch) {
+        if (fix == null || patch == null) {
+            return fix == patch;
+        }
+        if (!Types.isLiteral(fix) || fix.equals(patch)) {
+            return true;
+        }
+        if (fix.getClass() != patch.getClass()) {
+            return false;
+        }
+        if (fix instanceof Double || fix instanceof Float) {
+            return areClose(((Number) fix).doubleValue(), ((Number) patch).doubleValue());
+        }
+        return fix instanceof String && readAlike((String) fix, (String) patch);
+    }
+
+    private static boolean areClose(double fix, double patch) {
+        return fix == patch || (Double.isFinite(fix) && Math.abs(fix - patch) <= 2 * toleranceAt(fix));
+    }
+
+    private boolean readAlike(String fix, String patch) {
+        if (IDENTITY_HASH.matcher(fix).find() || (isOrderOpen && Arrays.equals(sorted(fix), sorted(patch)))) {
+            return true;
+        }
+        Matcher ofFix = DECIMAL.matcher(fix);
+        Matcher ofPatch = DECIMAL.matcher(patch);
+        while (ofFix.find() && ofPatch.find()) {
+            if (!areClose(Double.parseDouble(ofFix.group()), Double.parseDouble(ofPatch.group()))) {
+                return false;
+            }
+        }
+        return ofFix.replaceAll("0.0").equals(ofPatch.replaceAll("0.0"));
+    }
+
+    private static char[] sorted(String text) {
+        char[] letters = text.toCharArray();
+        Arrays.sort(letters);
+        return letters;
+    }
+}

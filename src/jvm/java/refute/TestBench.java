@@ -1,0 +1,100 @@
+package patchdeck.refute;
+
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.TimeZone;
+import javax.tools.ToolProvider;
+import patchdeck.Project;
+import patchdeck.TestListener;
+import patchdeck.Tests;
+
+/** Compiles new tests as the project compiles its own, and runs them under JUnit. */
+final class TestBench {
+    private final Tests tests;
+    private final Project.Javac call;
+    private final File ofFix;
+    private final File scratch;
+
+    TestBench(Project project, Tests tests, File ofFix, File scratch) {
+        this.tests = tests;
+        this.ofFix = ofFix;
+        this.scratch = scratch;
+        call = project.calls.stream().filter(it -> it.isTest && it.isLoaded).reduce((first, last) -> last).get();
+    }
+
+    /** That of a test of the project, or JUnit 4 where that is at hand. */
+    Counterexample.Style styleOf(byte[] testClass) throws IOException {
+        if (testClass != null && new String(testClass, StandardCharsets.ISO_8859_1).contains("org/junit/jupiter/")) {
+            return Counterexample.Style.JUNIT_5;
+        }
+        try (URLClassLoader path = new URLClassLoader(Project.urls(call.classpath), null)) {
+            return path.findResource("org/junit/Test.class") == null ? Counterexample.Style.JUNIT_3 : Counterexample.Style.JUNIT_4;
+        }
+    }
+
+    /** The folder of its class; null if it does not compile. */
+    File compile(Counterexample test) throws IOException {
+        String simpleName = test.className.substring(test.className.lastIndexOf('.') + 1);
+        Path source = Files.write(scratch.toPath().resolve(simpleName + ".java"), test.source.getBytes(StandardCharsets.US_ASCII));
+        return compile(Arrays.asList(source.toString()));
+    }
+
+    File compile(List<String> sources) throws IOException {
+        Watchdog.rest();
+        File output = Files.createTempDirectory(scratch.toPath(), "classes").toFile();
+        List<String> classpath = new ArrayList<>(Arrays.asList(ofFix.getPath(), call.output.getPath()));
+        classpath.addAll(call.classpath);
+        List<String> arguments = new ArrayList<>(call.options);
+        arguments.addAll(Arrays.asList("-proc:none", "-d", output.getPath(), "-cp", String.join(File.pathSeparator, classpath)));
+        arguments.addAll(sources);
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        if (ToolProvider.getSystemJavaCompiler().run(null, log, log, arguments.toArray(new String[0])) == 0) {
+            return output;
+        }
+        System.err.println(log);
+        return null;
+    }
+
+    boolean passes(ClassLoader loader, String className) throws Exception {
+        Watchdog.rest();
+        Locale locale = Locale.getDefault();
+        TimeZone zone = TimeZone.getDefault();
+        Tally tally = new Tally();
+        tests.runIn(loader, className, tally);
+        Locale.setDefault(locale);
+        TimeZone.setDefault(zone);
+        return tally.hasEnded && !tally.hasFailed;
+    }
+
+    private static final class Tally implements TestListener {
+        boolean hasEnded;
+        boolean hasFailed;
+
+        @Override
+        public void started(String name, String test) {}
+
+        @Override
+        public void skipped(String test) {
+            hasFailed = true;
+        }
+
+        @Override
+        public void failed(String test, String trace) {
+            hasFailed = true;
+        }
+
+        @Override
+        public void ended() {
+            hasEnded = true;
+        }
+    }
+}
