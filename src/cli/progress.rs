@@ -60,7 +60,7 @@ impl Progress {
             Notice::Committed(receipt) | Notice::Judged { receipt, .. } => committed(receipt),
             Notice::Searched { key, refutation } => {
                 self.advance();
-                format!("{key}: {}", refutation.summary())
+                format!("{key}: counterexample: {}", refutation.summary())
             }
             Notice::Halted { subject, cause, message } => format!("{subject}: {cause}: {message}"),
             Notice::Paused => "paused; `patchdeck resume` lifts the pause".to_owned(),

@@ -113,5 +113,5 @@ fn json_line(receipt: &Receipt, search: Option<&Refutation>) -> Result<String> {
 
 fn describe(receipt: &Receipt, refutation: Option<&Refutation>) -> String {
     let lines = refutation.map_or_else(|| vec!["not searched".to_owned()], Refutation::lines);
-    text::neutralise(&format!("{}: {}", receipt.key(), lines.join("\n    "))).into_owned()
+    text::neutralise(&format!("{}: counterexample: {}", receipt.key(), lines.join("\n    "))).into_owned()
 }

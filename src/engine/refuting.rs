@@ -63,7 +63,7 @@ impl Refuting<'_> {
             at: Timestamp::now(),
         };
         folder.write_json(&paths::refutation(self.bug.id(), &refutation.tokens_hash), &refutation)?;
-        tracing::info!(round = %self.receipt.key(), "{}", refutation.summary());
+        tracing::info!(round = %self.receipt.key(), "counterexample: {}", refutation.summary());
         Ok(refutation)
     }
 

@@ -20,7 +20,7 @@ use super::round::Round;
 use super::solver::{Given, Models, Trial};
 use crate::ladder::Freshness;
 use crate::process;
-use crate::record::{BugId, EventKind, HaltCause, Message, Pause, RoundKey, Stage, TrialKey};
+use crate::record::{BugId, EventKind, HaltCause, Message, Pause, Receipt, RoundKey, Stage, TrialKey};
 use crate::store::paths;
 
 pub struct Worker<'a> {
@@ -133,7 +133,7 @@ impl<'a> Worker<'a> {
             Task::TakeUp(trial) => return self.take_up(trial, bug, enter),
             Task::NextRound(trial) => return self.next_round(trial, bug, enter),
             Task::Retry(trial) => return Ok(self.retry(job, trial, bug)?),
-            Task::Given { patch, position } => self.judge_given(job, patch, *position, bug, enter)?,
+            Task::Given { patch, position } => return self.judge_given(job, patch, *position, bug, enter),
             Task::Revalidate(key) => {
                 enter(Phase::Judging);
                 let rungs = Round::begin(context, bug, key.clone(), Stage::Queued).revalidate()?;
@@ -169,14 +169,21 @@ impl<'a> Worker<'a> {
         if let Some(reason) = models.caller.note(&receipt) {
             self.pause_itself(reason)?;
         }
-        if receipt.plausible && context.settings().refute.during_run {
-            return Ok(Next::Later(Job::without_model(&trial.bug_id, Task::Refute(receipt.key()))));
-        }
+        let afterwards = self.after(&receipt);
         attempt.receipts.push(receipt);
         Ok(match attempt.has_round_to_come(context.settings()) {
             true => Next::Job(self.trial_job(trial, Task::NextRound)),
-            false => Next::Nothing,
+            false => afterwards,
         })
+    }
+
+    /// What follows the last round of a trial, or a given patch.
+    fn after(&self, receipt: &Receipt) -> Next {
+        let refutes = self.context.role.serves_requests() && self.context.settings().refute.during_run;
+        match refutes && receipt.plausible {
+            true => Next::Later(Job::without_model(&receipt.bug_id, Task::Refute(receipt.key()))),
+            false => Next::Nothing,
+        }
     }
 
     /// The request goes whatever comes of it, since a retry is soon asked for again.
@@ -207,14 +214,14 @@ impl<'a> Worker<'a> {
         position: Option<usize>,
         bug: &ActiveBug,
         enter: &dyn Fn(Phase),
-    ) -> Result<(), Refused> {
+    ) -> Result<Next, Refused> {
         let context = self.context;
         let outcomes = if let Role::Submit(batch) = &context.role { batch.outcomes } else { Freshness::Cached };
         let given = Given { folder: context.folder(), patch, outcomes, request: job.request.as_ref() };
         let key = bug.next_given_round(context.folder(), &patch.arm);
         let receipt = &Round::begin(context, bug, key, Stage::Queued).run(&given, enter)?;
         (context.tell)(position.map_or(Notice::Committed(receipt), |position| Notice::Judged { position, receipt }));
-        Ok(())
+        Ok(self.after(receipt))
     }
 
     fn refute(&self, job: &Job, key: &RoundKey, bug: &ActiveBug, enter: &dyn Fn(Phase)) -> Result<()> {

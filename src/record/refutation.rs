@@ -80,23 +80,23 @@ impl Refutation {
     /// A heading, and below it the whole of a counterexample.
     pub fn lines(&self) -> Vec<String> {
         let Some(Counterexample { file, evidence, .. }) = self.counterexample() else { return vec![self.summary()] };
-        let heading = format!("refuted; {}", evidence.diagnosis());
+        let heading = format!("found; {}", evidence.diagnosis());
         let results = [format!("  fix    {}", evidence.fix), format!("  patch  {}", evidence.patch), file.clone()];
         [&[heading], &evidence.call[..], &results].concat()
     }
 
-    /// In one sentence.
+    /// In one sentence, which follows the word "counterexample".
     pub fn summary(&self) -> String {
         let Tried { inputs, reaching, seconds } = self.tried;
         match &self.finding {
-            Finding::Refuted { counterexample } => format!("refuted: {}", counterexample.evidence.summary()),
+            Finding::Refuted { counterexample } => counterexample.evidence.summary(),
             Finding::NothingFound => format!(
-                "no counterexample in {} ({reaching} ran the change, {seconds:.0} s). That proves nothing",
+                "none in {} ({reaching} ran the change, {seconds:.0} s). That proves nothing",
                 text::count(inputs as usize, "input")
             ),
-            Finding::SameAsFix => "no counterexample: it compiles to the developer's fix".to_owned(),
-            Finding::NoKnownFix => "no counterexample: the bug has no known fix to compare with".to_owned(),
-            Finding::Error { message } => format!("the search for a counterexample failed: {message}"),
+            Finding::SameAsFix => "none: it compiles to the developer's fix".to_owned(),
+            Finding::NoKnownFix => "none: the bug has no known fix to compare with".to_owned(),
+            Finding::Error { message } => format!("the search failed: {message}"),
         }
     }
 }

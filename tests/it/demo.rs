@@ -96,7 +96,10 @@ fn the_demo_gives_each_scripted_outcome_and_the_manual_works_on_it() {
     });
     assert_eq!(report["tables"]["arms"]["rows"], json!(even));
 
-    for page in ["README.md", "docs/day-1.md", "docs/reports.md", "docs/receipts.md"] {
+    let overfitting = shell(dir, "patchdeck show my-demo Demo-2/vanilla/1/2");
+    assert!(overfitting.contains("Counterexample\n  found; "), "{overfitting}");
+
+    for page in ["README.md", "docs/counterexamples.md", "docs/day-1.md", "docs/reports.md", "docs/receipts.md"] {
         let commands = demo_commands(page);
         assert!(!commands.is_empty(), "{page} has no command for the demo");
         commands.iter().for_each(|line| drop(shell(dir, line)));

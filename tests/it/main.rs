@@ -18,6 +18,7 @@ mod less_work;
 mod machine;
 mod outcomes;
 mod real_model;
+mod refute;
 mod setup;
 mod steering;
 mod submit;

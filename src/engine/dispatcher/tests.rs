@@ -346,3 +346,21 @@ proptest! {
         prop_assert!(world.is_complete() && world.requests.is_empty());
     }
 }
+
+#[test]
+fn searches_for_counterexamples_take_turns_in_a_workspace_that_no_round_wants() {
+    let bug = BugId::new("A");
+    let search = |sample| Job::without_model(&bug, Task::Refute(trial("A", sample).round(1, 1)));
+    let rounds = [1, 2].map(|sample| round_of(&trial("A", sample), Task::TakeUp));
+    let mut engine = dispatcher(1, 1, std::slice::from_ref(&bug));
+    engine.handle([Event::Tick]);
+    engine.handle([Event::Opened(bug.clone(), Opening::Ready(rounds.into()))]);
+    engine.handle([Event::Entered(JobId(1), Phase::Judging)]);
+    assert_eq!(
+        engine.handle([Event::Entered(JobId(2), Phase::Judging), Event::Ended(JobId(1), Next::Later(search(1)))]),
+        []
+    );
+    assert_eq!(engine.handle([Event::Switch(Switch::Paused), Event::Ended(JobId(2), Next::Later(search(2)))]), []);
+    assert_eq!(engine.handle([Event::Switch(Switch::Running)]), [Action::Start(JobId(3), search(1))]);
+    assert_eq!(engine.handle([Event::Ended(JobId(3), Next::Nothing)]), [Action::Start(JobId(4), search(2))]);
+}

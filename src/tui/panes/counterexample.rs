@@ -22,7 +22,7 @@ pub fn counterexample(state: &State) -> Doc {
         None => Doc::titled(format!("not searched ─ {} searches", state.key(Action::Refute))),
         Some(Refutation { finding: Finding::Refuted { counterexample }, .. }) => found(state, &counterexample.evidence),
         Some(failed) if failed.is_error() => Doc::titled("error").saying(&failed.summary(), Ink::Error),
-        Some(refutation) => Doc::titled("none").saying(&refutation.summary(), Ink::Dim),
+        Some(refutation) => Doc::note(&refutation.summary()),
     }
 }
 

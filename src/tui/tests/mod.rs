@@ -4,6 +4,7 @@ mod bindings;
 mod desk;
 mod editing;
 mod folders;
+mod refuting;
 mod reviewing;
 mod running;
 mod screens;

@@ -42,7 +42,7 @@ final class Arena {
 
     /** How the versions part on this input itself, with no further question asked. Null if they do not. */
     Disagreement replay(Input input) {
-        return new Duel(this).run(input, AMPLE_FUEL, false).disagreement;
+        return new Duel(this).run(input, AMPLE_FUEL, duel -> false).disagreement;
     }
 
     void setClock(int step) {

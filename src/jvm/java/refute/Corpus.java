@@ -74,8 +74,7 @@ final class Corpus {
     }
 
     private static int weightOf(Duel duel) {
-        boolean hasReached = duel.ofFix.hasReached || duel.ofPatch.hasReached;
-        return (hasReached ? 4 : 1) * (isInfected(duel) ? 4 : 1) * (duel.isComplete ? 2 : 1);
+        return (duel.hasReached() ? 4 : 1) * (isInfected(duel) ? 4 : 1) * (duel.isComplete ? 2 : 1);
     }
 
     /** The versions have gone different ways inside, though no caller has seen it yet. */

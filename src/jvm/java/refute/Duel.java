@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TimeZone;
+import java.util.function.Predicate;
 
 /** One input, run on the fix and on the patch, a step at a time. */
 final class Duel {
@@ -20,6 +21,9 @@ final class Duel {
     private static final long LEAST_FUEL_OF_A_HANG = 3_000_000;
     private static final long FUEL_OF_A_QUESTION = 200_000;
     private static final int MOST_QUESTIONS = 250;
+    /** How many questions may follow one another. */
+    private static final int LONGEST_PATH = 2;
+    private static final int LONGEST_PATH_TO_AN_ELEMENT = 4;
     /** What a step costs besides the project's own work, in the guard's ticks. */
     private static final int OVERHEAD = 200;
 
@@ -47,12 +51,17 @@ final class Duel {
         return ofFix.entries + ofPatch.entries > 0;
     }
 
-    /** @param isObserving whether the objects are then asked for their state */
-    Duel run(Input input, long fuel, boolean isObserving) {
+    /** Whether a line has run that one of the versions lacks. */
+    boolean hasReached() {
+        return ofFix.hasReached || ofPatch.hasReached;
+    }
+
+    /** @param isWorthObserving whether, after the input's own steps, its objects are asked for their state */
+    Duel run(Input input, long fuel, Predicate<Duel> isWorthObserving) {
         Locale locale = Locale.getDefault();
         TimeZone zone = TimeZone.getDefault();
         isComplete = input.steps.stream().allMatch(step -> take(step, fuel - cost));
-        if (isComplete && isObserving) {
+        if (isComplete && isWorthObserving.test(this)) {
             observe();
         }
         if (Locale.getDefault() != locale) {
@@ -92,7 +101,7 @@ final class Duel {
                 if (disagreement != null) {
                     return;
                 }
-                if (haveReturned && (path.size() < 2 || question.seen.isArray() && path.size() < 4)) {
+                if (haveReturned && path.size() < (question.seen.isArray() ? LONGEST_PATH_TO_AN_ELEMENT : LONGEST_PATH)) {
                     objects.add(question);
                 }
             }

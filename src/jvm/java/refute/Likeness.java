@@ -13,7 +13,7 @@ final class Likeness {
     private static final double ABSOLUTE_TOLERANCE = 1e-6;
     private static final int STRIKES = 2;
 
-    private static final Pattern IDENTITY_HASH = Pattern.compile("[\\w;]@[0-9a-f]{5,8}\\b");
+    private static final Pattern IDENTITY_HASH = Pattern.compile("[\\w;]@[0-9a-f]{3,8}\\b");
     private static final Pattern DECIMAL = Pattern.compile("-?\\d+\\.\\d+(E-?\\d+)?");
 
     private final boolean isOrderOpen;
@@ -33,9 +33,10 @@ final class Likeness {
     }
 
     boolean differ(Operation operation, Outcome fix, Outcome patch) {
-        if (patch.kind == Outcome.Kind.VOID) {
-            return false;
-        }
+        return patch.kind != Outcome.Kind.VOID && differInWhatShows(operation, fix, patch) && operation.isOpenToCallers();
+    }
+
+    private boolean differInWhatShows(Operation operation, Outcome fix, Outcome patch) {
         if (fix.kind == Outcome.Kind.REJECTED) {
             // Which of two errors comes first is seldom specified.
             return patch.kind != Outcome.Kind.REJECTED && !(patch.hasThrown() && isCaughtAs(fix.value, patch.value));

@@ -131,7 +131,7 @@ final class Listing {
 
     private static boolean declaresAlike(Class<?> type, Operation operation) {
         return operation.kind == Operation.Kind.METHOD && operation.home() == null
-                && Members.publicOf(type).stream().anyMatch(it -> Operation.signatureOf(it).equals(Operation.signatureOf(operation.member)));
+                && Members.publicOf(type).stream().anyMatch(it -> Operation.signatureOf(it).equals(operation.signature));
     }
 
     private String argumentsOf(Step step) {

@@ -23,7 +23,7 @@ final class Mutator {
         this.api = api;
         this.dice = dice;
         this.generator = generator;
-        leadingToChange = entrances.stream().map(it -> Operation.signatureOf(it.member)).collect(Collectors.toSet());
+        leadingToChange = entrances.stream().map(it -> it.signature).collect(Collectors.toSet());
         edits.addAll(Collections.nCopies(9, this::changeLiteral));
         edits.addAll(Collections.nCopies(4, this::insertCall));
         edits.addAll(Collections.nCopies(2, this::replaceArgument));
@@ -169,7 +169,7 @@ final class Mutator {
     /** One of a few draws. It prefers a way to the change, and then what the observers would not ask anyway. */
     private Operation likeliest(List<Operation> operations) {
         Operation drawn = dice.pick(operations);
-        for (int draws = dice.below(8); draws > 0 && !leadingToChange.contains(Operation.signatureOf(drawn.member)); draws--) {
+        for (int draws = dice.below(8); draws > 0 && !leadingToChange.contains(drawn.signature); draws--) {
             drawn = dice.pick(operations);
         }
         return drawn.isQuery() && drawn.parameters.size() == 1 && dice.oneIn(2) ? dice.pick(operations) : drawn;

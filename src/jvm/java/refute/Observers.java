@@ -73,7 +73,7 @@ final class Observers {
 
     /** Whether reading it runs none of the project's code, which may only run under the guard's eye. */
     private static boolean isPlain(Object collection) {
-        return collection.getClass().getName().matches("java\\.util\\.\\w+");
+        return collection.getClass().getEnclosingClass() == null && Types.isOfTheJdk(collection.getClass());
     }
 
     private static int sizeOf(Object list) {

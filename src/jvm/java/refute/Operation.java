@@ -10,11 +10,15 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.objectweb.asm.Type;
 
 /** One thing that a test can do. Its classes are those of the {@link Api}, and stand for each version's own. */
 final class Operation {
     enum Kind { CONSTRUCTOR, METHOD, FIELD, CLASS, ARRAY, ELEMENT, LENGTH }
+
+    private static final Pattern NAME_OF_A_QUERY =
+            Pattern.compile("(get|is|has|to|as)([A-Z].*)?|size|length|equals|compareTo|contains.*|[a-z]+(?<!set)Value");
 
     final Kind kind;
     /** The type through which the source names it. */
@@ -26,6 +30,9 @@ final class Operation {
     final Class<?> result;
     /** As {@code a/B.name(I)V}. */
     final String key;
+    /** The key without the owner. */
+    final String signature;
+    private final boolean isQuery;
 
     private Operation(Kind kind, Class<?> owner, Member member, List<Class<?>> parameters, Class<?> result, String name) {
         this.kind = kind;
@@ -33,7 +40,9 @@ final class Operation {
         this.member = member;
         this.parameters = parameters;
         this.result = result;
+        signature = name;
         key = Type.getInternalName(owner) + "." + name;
+        isQuery = kind != Kind.METHOD || (result != void.class && NAME_OF_A_QUERY.matcher(member.getName()).matches());
     }
 
     static Operation of(Class<?> owner, Member member) {
@@ -90,8 +99,12 @@ final class Operation {
 
     /** Whether, by Java's conventions, it changes nothing. */
     boolean isQuery() {
-        boolean isNamedSo = name().matches("(get|is|has|to|as)([A-Z].*)?|size|length|equals|compareTo|contains.*|.*Value");
-        return kind != Kind.METHOD || (isNamedSo && result != void.class && !name().startsWith("set"));
+        return isQuery;
+    }
+
+    /** Whether code outside the project can do it, if only in a subclass. */
+    boolean isOpenToCallers() {
+        return Types.isPublic(owner) && (member == null || (member.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0);
     }
 
     /** The package that a test must be in to do it; null where any will do. */

@@ -101,7 +101,8 @@ final class Search {
     }
 
     private Duel run(Input input, long fuel) throws Exception {
-        Duel duel = new Duel(arena).run(input, fuel, true);
+        // Where both versions have run the same lines, their states seldom differ.
+        Duel duel = new Duel(arena).run(input, fuel, it -> it.hasReached() || inputs % 4 == 0);
         reaching += duel.hasEntered() ? 1 : 0;
         if (++inputs % INPUTS_PER_REPORT == 0) {
             report();

@@ -81,7 +81,7 @@ final class Side {
     private Member memberOf(Operation operation) throws ReflectiveOperationException {
         if (!members.containsKey(operation.key)) {
             Class<?> owner = Types.in(loader, operation.owner);
-            Member member = Members.find(owner, Operation.signatureOf(operation.member)).orElseThrow(NoSuchMethodException::new);
+            Member member = Members.find(owner, operation.signature).orElseThrow(NoSuchMethodException::new);
             if (!Types.isOfTheJdk(member.getDeclaringClass())) {
                 ((AccessibleObject) member).setAccessible(true);
             }

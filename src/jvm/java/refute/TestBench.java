@@ -55,6 +55,8 @@ final class TestBench {
         classpath.addAll(call.classpath);
         List<String> arguments = new ArrayList<>(call.options);
         arguments.addAll(Arrays.asList("-proc:none", "-d", output.getPath(), "-cp", String.join(File.pathSeparator, classpath)));
+        // A classpath may hold sources too, which javac would compile in place of each version's own classes.
+        arguments.addAll(Arrays.asList("-sourcepath", output.getPath()));
         arguments.addAll(sources);
         ByteArrayOutputStream log = new ByteArrayOutputStream();
         if (ToolProvider.getSystemJavaCompiler().run(null, log, log, arguments.toArray(new String[0])) == 0) {

@@ -2,11 +2,14 @@ package patchdeck.refute;
 
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 
 /** What Java's types are to a test that is written as source. */
 final class Types {
     private static final Map<String, Class<?>> BOXES = new HashMap<>();
+    private static final Set<Class<?>> WITH_LITERALS = new HashSet<>();
 
     static {
         BOXES.put("boolean", Boolean.class);
@@ -17,6 +20,8 @@ final class Types {
         BOXES.put("long", Long.class);
         BOXES.put("float", Float.class);
         BOXES.put("double", Double.class);
+        WITH_LITERALS.addAll(BOXES.values());
+        WITH_LITERALS.add(String.class);
     }
 
     private Types() {}
@@ -35,7 +40,7 @@ final class Types {
     }
 
     static boolean hasLiterals(Class<?> type) {
-        return type == String.class || BOXES.containsValue(boxed(type));
+        return WITH_LITERALS.contains(type) || (type.isPrimitive() && type != void.class);
     }
 
     static boolean isOfTheJdk(Class<?> type) {

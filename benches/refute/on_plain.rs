@@ -1,0 +1,68 @@
+//! Each counterexample under Defects4J's own commands, with no part of patchdeck.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use crate::measure::{Found, Measured};
+
+/// `measured` is of one bug.
+pub fn check(dir: &Path, measured: &mut [Measured]) {
+    let Some(refuted) = measured.iter().find(|it| it.found.is_some()) else { return };
+    let bug = refuted.row.bug_id.clone();
+    let checkout = Checkout::of_buggy_version(&bug);
+    let fix = fs::read(dir.join(format!("bugs/{bug}/fix.diff"))).unwrap();
+
+    // Several patches of a bug often have one test, under several names.
+    let mut passes_on_fix = HashMap::new();
+    for one in measured {
+        let Some(found) = &one.found else { continue };
+        let source = fs::read_to_string(dir.join(&found.file)).unwrap();
+        let class_name = Path::new(&found.file).file_stem().unwrap().to_str().unwrap();
+        let on_fix = *passes_on_fix
+            .entry(source.replace(class_name, ""))
+            .or_insert_with(|| checkout.failures(&fix, found, &source) == Some(0));
+        one.holds_on_plain = Some(on_fix && checkout.failures(one.row.patch.as_bytes(), found, &source) == Some(1));
+    }
+}
+
+struct Checkout(tempfile::TempDir);
+
+impl Checkout {
+    fn of_buggy_version(bug: &str) -> Self {
+        let (project, number) = bug.rsplit_once('-').expect("a bug is named as Lang-1 is");
+        let checkout = Self(tempfile::tempdir().unwrap());
+        let made = checkout.run("defects4j", &["checkout", "-p", project, "-v", &format!("{number}b"), "-w", "."]);
+        assert!(made.status.success(), "{bug}: {}", String::from_utf8_lossy(&made.stderr));
+        checkout
+    }
+
+    /// How many tests fail with the diff applied; `None` where the test did not run.
+    fn failures(&self, diff: &[u8], found: &Found, source: &str) -> Option<usize> {
+        let file = self.0.path().join(self.test_dir()).join(found.test.split("::").next()?.replace('.', "/") + ".java");
+        fs::create_dir_all(file.parent()?).unwrap();
+        fs::write(&file, source).unwrap();
+        fs::write(self.0.path().join("change.diff"), diff).unwrap();
+
+        assert!(self.run("git", &["apply", "change.diff"]).status.success(), "git refuses a patch");
+        let tested = self.run("timeout", &["300", "defects4j", "test", "-t", &found.test]);
+        assert!(self.run("git", &["apply", "-R", "change.diff"]).status.success());
+        fs::remove_file(file).unwrap();
+
+        let has_run = fs::read_to_string(self.0.path().join("all_tests")).ok()?.contains("testCounterexample(");
+        let said = String::from_utf8_lossy(&tested.stdout);
+        said.lines().next()?.strip_prefix("Failing tests: ")?.parse().ok().filter(|_| has_run)
+    }
+
+    fn test_dir(&self) -> String {
+        let properties = fs::read_to_string(self.0.path().join("defects4j.build.properties")).unwrap();
+        properties.lines().find_map(|line| line.strip_prefix("d4j.dir.src.tests=")).unwrap().to_owned()
+    }
+
+    fn run(&self, program: &str, arguments: &[&str]) -> Output {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(self.0.path()).env("LC_ALL", "en_US.UTF-8");
+        command.output().expect(program)
+    }
+}
