@@ -5,6 +5,7 @@ use crate::review::Candidate;
 use crate::text;
 use crate::tui::doc::{Anchor, Doc, Row};
 use crate::tui::keys::{Action, ReviewAction};
+use crate::tui::load::Case;
 use crate::tui::state::State;
 use crate::tui::style::Ink;
 use crate::tui::work;
@@ -12,9 +13,12 @@ use crate::tui::work;
 /// A long result is cut to so many characters before the place where it first differs from the other.
 const SHOWN_BEFORE: usize = 40;
 const MOST_SHOWN: usize = 130;
+/// Of a statement. The test's file has all of it.
+const LONGEST_LINE: usize = 600;
 
 pub fn counterexample(state: &State) -> Doc {
-    let Some(candidate) = &state.triage.current else { return Doc::default() };
+    // The case lags the patch in hand while it loads, and the diffs below are the case's.
+    let Some(Case { candidate, .. }) = &state.triage.case else { return Doc::default() };
     if let Some(doing) = search_under_way(state, candidate) {
         return Doc::titled(doing);
     }
@@ -34,13 +38,13 @@ fn search_under_way(state: &State, candidate: &Candidate) -> Option<String> {
 
 fn found(state: &State, evidence: &Evidence) -> Doc {
     let mut doc = Doc::titled(format!("{} marks it incorrect", state.key(Action::Review(ReviewAction::Reject))));
-    if let Some((call, statements)) = evidence.call.split_last() {
-        statements.iter().for_each(|statement| doc.line(statement, Ink::Text));
-        doc.line(call, Ink::Accent);
+    for (number, line) in (1..).zip(&evidence.call) {
+        let ink = if number == evidence.call.len() { Ink::Accent } else { Ink::Text };
+        doc.push(Row::of(text::clip(line, LONGEST_LINE), ink).gutter(format!("{number:>2} "), Ink::Dim));
     }
     let shared = shared_start(&evidence.fix, &evidence.patch);
-    doc.push(result(&evidence.fix, shared, Ink::Pass).gutter("  fix    ", Ink::Dim));
-    doc.push(result(&evidence.patch, shared, Ink::Fail).gutter("  patch  ", Ink::Dim));
+    doc.push(result(&evidence.fix, shared, Ink::Pass).gutter("   fix    ", Ink::Dim));
+    doc.push(result(&evidence.patch, shared, Ink::Fail).gutter("   patch  ", Ink::Dim));
     doc.line(evidence.diagnosis(), Ink::Warn);
     // Where the statements do not all fit, the results still do.
     Doc { anchor: Anchor::End, ..doc }

@@ -99,10 +99,19 @@ final class Change {
         } else if (Arrays.asList(Opcodes.BIPUSH, Opcodes.SIPUSH).contains(node.getOpcode())) {
             constants.add(((IntInsnNode) node).operand);
         } else if (node instanceof MethodInsnNode) {
-            isOrderOpen |= ((MethodInsnNode) node).owner.matches("java/util/.*Hash(Map|Set|table)");
+            learnFromCall((MethodInsnNode) node);
         } else if (node.getOpcode() == Opcodes.GETSTATIC || node.getOpcode() == Opcodes.PUTSTATIC) {
             String field = ((FieldInsnNode) node).name;
             usesStaticState |= !field.equals(field.toUpperCase()) && !field.startsWith("$");
+        }
+    }
+
+    private void learnFromCall(MethodInsnNode call) {
+        isOrderOpen |= call.owner.matches("java/util/.*Hash(Map|Set|table)");
+        if (call.name.equals("isNaN")) {
+            constants.add(Double.NaN);
+        } else if (call.name.equals("isInfinite")) {
+            constants.addAll(Arrays.asList(Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY));
         }
     }
 }

@@ -62,7 +62,8 @@ final class Counterexample {
         } else if (disagreement.input.last().operation.result == void.class) {
             return "returns normally";
         } else if (!Types.isLiteral(value)) {
-            return "returns an instance of " + Types.publicFormOf(value.getClass()).getSimpleName();
+            String type = Types.publicFormOf(value.getClass()).getSimpleName();
+            return (type.matches("(?i)[aeio].*") ? "returns an " : "returns a ") + type;
         }
         boolean differInClass = value != null && other.hasReturned() && other.value != null && other.value.getClass() != value.getClass();
         return "returns " + (differInClass ? Literals.boxed(value) : Literals.of(value));

@@ -11,7 +11,7 @@ final class Likeness {
     /** Two right ways to compute a number agree this far. */
     private static final double RELATIVE_TOLERANCE = 1e-5;
     private static final double ABSOLUTE_TOLERANCE = 1e-6;
-    private static final int STRIKES = 2;
+    private static final int STRIKES = 4;
 
     private static final Pattern IDENTITY_HASH = Pattern.compile("[\\w;]@[0-9a-f]{3,8}\\b");
     private static final Pattern DECIMAL = Pattern.compile("-?\\d+\\.\\d+(E-?\\d+)?");

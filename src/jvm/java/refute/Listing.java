@@ -81,7 +81,8 @@ final class Listing {
     }
 
     private String variableFor(Class<?> type) {
-        String name = type.getSimpleName().replaceFirst("(\\[\\])+", "s").replaceFirst("^.*([A-Z][a-z]+)\\d*$", "$1").toLowerCase();
+        String words = type.getSimpleName().replaceFirst("(?<=.)Impl$", "").replaceFirst("(\\[\\])+", "s");
+        String name = words.replaceFirst("^.*([A-Z][a-z]+)\\d*$", "$1").toLowerCase();
         String variable = name;
         for (int number = 2; SourceVersion.isKeyword(variable) || !variables.add(variable); number++) {
             variable = name + number;

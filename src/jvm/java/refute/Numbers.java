@@ -13,9 +13,8 @@ final class Numbers {
             (long) Integer.MAX_VALUE, (long) Integer.MIN_VALUE, Integer.MAX_VALUE - 1L, Integer.MIN_VALUE + 1L,
             1L << 30, 1L << 16, 100_000L, -100_000L, 1000L, 255L, 128L);
     private static final List<Long> LONG_EDGES = Arrays.asList(Long.MAX_VALUE, Long.MIN_VALUE, 1L << 31, 1L << 32, 1L << 53);
-    private static final List<Double> REAL_EDGES = Arrays.asList(
-            0.0, 1.0, -1.0, 0.5, 0.1, 1e-3, 1e-9, 1e-15, 1e6, 1e12,
-            Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY);
+    /** NaN and the infinities are outside most contracts, so they come only from code or tests that speak of them. */
+    private static final List<Double> REAL_EDGES = Arrays.asList(0.0, 1.0, -1.0, 0.5, 0.1, 1e-3, 1e-9, 1e-15, 1e6, 1e12);
 
     private final Dice dice;
     private final Set<Number> distinct = new LinkedHashSet<>(Arrays.asList(0, 1, 2));
