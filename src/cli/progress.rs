@@ -58,10 +58,7 @@ impl Progress {
                 format!("{key}: trying again in {seconds:.0} s: {reason}")
             }
             Notice::Committed(receipt) | Notice::Judged { receipt, .. } => committed(receipt),
-            Notice::Searched { key, refutation } => {
-                self.advance();
-                format!("{key}: counterexample: {}", refutation.summary())
-            }
+            Notice::Searched { key, refutation } => format!("{key}: counterexample: {}", refutation.summary()),
             Notice::Halted { subject, cause, message } => format!("{subject}: {cause}: {message}"),
             Notice::Paused => "paused; `patchdeck resume` lifts the pause".to_owned(),
             Notice::TrialOver | Notice::Revalidated { .. } => return self.advance(),

@@ -11,7 +11,7 @@ use super::engine_options::{Jobs, freshness, open_experiment};
 use super::progress::{self, Progress};
 use super::selector::Selector;
 use crate::board::Board;
-use crate::engine::{self, Suspects};
+use crate::engine::{self, Notice, Suspects};
 use crate::ladder::Freshness;
 use crate::record::{Receipt, Refutation, RoundKey};
 use crate::store::Folder;
@@ -89,7 +89,7 @@ fn plausible_receipts(folder: &Folder, selector: Option<&Selector>) -> Result<Ve
 fn search(args: &Args, folder: &Folder, receipts: &[Receipt], searches: Freshness) -> Result<bool> {
     let mut rounds = Vec::new();
     for own in receipts.chunk_by(|one, other| one.bug_id == other.bug_id) {
-        rounds.extend(engine::due_for_refuting(folder, own, searches)?);
+        rounds.extend(engine::due_for_refuting(folder, own, searches));
     }
     if rounds.is_empty() {
         return Ok(true);
@@ -98,7 +98,12 @@ fn search(args: &Args, folder: &Folder, receipts: &[Receipt], searches: Freshnes
     let experiment = open_experiment(&args.dir)?;
     let progress = Progress::new("patches", || rounds.len());
     let suspects = Suspects { rounds: &rounds, searches };
-    let ended = engine::refute(&experiment, suspects, args.jobs.get(), &|notice| progress.tell(notice))?;
+    let ended = engine::refute(&experiment, suspects, args.jobs.get(), &|notice| {
+        if matches!(notice, Notice::Searched { .. }) {
+            progress.advance();
+        }
+        progress.tell(notice);
+    })?;
     for (bug, error) in &ended.failures {
         progress.say(&progress::left_out(bug, error));
     }

@@ -57,9 +57,13 @@ impl Job {
         }
     }
 
+    pub fn is_search(&self) -> bool {
+        matches!(self.task, Task::Refute(_))
+    }
+
     /// Whether it waits for a workspace that no other job wants.
     pub fn is_for_idle_time(&self) -> bool {
-        matches!(self.task, Task::Refute(_)) && self.request.is_none()
+        self.is_search() && self.request.is_none()
     }
 
     /// A pause holds back what may call a model, and what no one is waiting for.

@@ -15,19 +15,17 @@ use crate::store::{Folder, paths};
 use crate::text;
 
 /// Of the plausible ones among `receipts`, one for each patch that is still to be searched.
-pub fn due(folder: &Folder, receipts: &[Receipt], searches: Freshness) -> Result<Vec<RoundKey>> {
+pub fn due(folder: &Folder, receipts: &[Receipt], searches: Freshness) -> Vec<RoundKey> {
     let mut seen = HashSet::new();
-    let mut keys = Vec::new();
-    for receipt in receipts.iter().filter(|receipt| receipt.plausible && seen.insert(&receipt.tokens_hash)) {
-        if searches == Freshness::Fresh || !is_searched(folder, receipt)? {
-            keys.push(receipt.key());
-        }
-    }
-    Ok(keys)
+    let distinct = receipts.iter().filter(|receipt| receipt.plausible && seen.insert(&receipt.tokens_hash));
+    distinct.filter(|receipt| standing(folder, receipt, searches).is_none()).map(Receipt::key).collect()
 }
 
-fn is_searched(folder: &Folder, receipt: &Receipt) -> Result<bool> {
-    Ok(folder.refutation_of(receipt)?.is_some_and(|known| !known.is_error()))
+/// An earlier search that need not be made again. A counterexample stays for good, since a verdict may cite it. A
+/// damaged record counts as none.
+fn standing(folder: &Folder, receipt: &Receipt, searches: Freshness) -> Option<Refutation> {
+    let known = folder.refutation_of(receipt).ok()??;
+    (known.counterexample().is_some() || (searches == Freshness::Cached && !known.is_error())).then_some(known)
 }
 
 pub struct Refuting<'a> {
@@ -37,14 +35,10 @@ pub struct Refuting<'a> {
 }
 
 impl Refuting<'_> {
-    /// A search that fails is put on record as such, since it is no reason to halt the bug's trials. A counterexample
-    /// stays for good: a verdict may cite it.
+    /// A search that fails is put on record as such, since it is no reason to halt the bug's trials.
     pub fn run(&self, searches: Freshness) -> Result<Refutation> {
         let folder = self.context.folder();
-        let is_final = |known: &Refutation| {
-            known.counterexample().is_some() || (searches == Freshness::Cached && !known.is_error())
-        };
-        if let Some(known) = folder.refutation_of(self.receipt)?.filter(is_final) {
+        if let Some(known) = standing(folder, self.receipt, searches) {
             return Ok(known);
         }
 

@@ -103,7 +103,7 @@ impl<'a> Worker<'a> {
                 let trials = Attempt::unfinished(folder, self.context.settings(), bug)?;
                 let mut jobs: Vec<Job> = trials.iter().map(|trial| self.trial_job(trial, Task::TakeUp)).collect();
                 if self.context.settings().refute.during_run {
-                    let rounds = refuting::due(folder, &folder.receipts(bug)?, Freshness::Cached)?;
+                    let rounds = refuting::due(folder, &folder.receipts(bug)?, Freshness::Cached);
                     jobs.extend(rounds.into_iter().map(Task::Refute).map(job));
                 }
                 jobs
@@ -179,7 +179,7 @@ impl<'a> Worker<'a> {
 
     /// What follows the last round of a trial, or a given patch.
     fn after(&self, receipt: &Receipt) -> Next {
-        let refutes = self.context.role.serves_requests() && self.context.settings().refute.during_run;
+        let refutes = matches!(self.context.role, Role::Run { .. }) && self.context.settings().refute.during_run;
         match refutes && receipt.plausible {
             true => Next::Later(Job::without_model(&receipt.bug_id, Task::Refute(receipt.key()))),
             false => Next::Nothing,
@@ -224,7 +224,9 @@ impl<'a> Worker<'a> {
         Ok(self.after(receipt))
     }
 
+    /// The request goes whatever comes of it, as a retry's does.
     fn refute(&self, job: &Job, key: &RoundKey, bug: &ActiveBug, enter: &dyn Fn(Phase)) -> Result<()> {
+        self.remove_request(job)?;
         enter(Phase::Judging);
         let context = self.context;
         let searches = match context.role {
@@ -235,7 +237,7 @@ impl<'a> Worker<'a> {
         let receipt = &context.folder().receipt(key)?;
         let refutation = &Refuting { context, bug: &bug.prepared, receipt }.run(searches)?;
         (context.tell)(Notice::Searched { key, refutation });
-        self.remove_request(job)
+        Ok(())
     }
 
     fn trial_job(&self, trial: &TrialKey, task: fn(TrialKey) -> Task) -> Job {

@@ -43,12 +43,15 @@ pub struct Search<'a> {
     pub scratch: &'a Path,
     /// Of the test that is to be written.
     pub class_name: &'a str,
+    /// A test class, whose package and whose JUnit that test takes.
+    pub pattern: &'a str,
     pub seed: u64,
     pub seconds: f64,
     /// The source files of tests that are tried first.
     pub earlier: &'a [String],
+    /// The tests from which inputs are taken next.
     pub triggers: &'a [TestId],
-    /// The test classes from which inputs may be taken.
+    /// The test classes from which further ones may be.
     pub suite: &'a [String],
 }
 
@@ -103,6 +106,7 @@ impl Request<'_> {
                 search.classes.display().to_string(),
                 search.scratch.display().to_string(),
                 search.class_name.into(),
+                search.pattern.into(),
                 search.seed.to_string(),
                 search.seconds.to_string(),
                 list(search.earlier),

@@ -4,11 +4,11 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use super::versions::Versions;
 use crate::config::RefuteSettings;
-use crate::jvm::{Died, End, Event, Request, Search};
+use crate::jvm::{Died, End, Event, Request, Search, Threw};
 use crate::record::{Evidence, Tried};
 use crate::workspace::Workspace;
 
@@ -44,18 +44,25 @@ pub struct Found {
 
 pub fn search(workspace: &mut Workspace, order: &Order) -> Result<Searched> {
     let mut searched = Searched::default();
+    let mut mishap = None;
     for restarts in 0..MOST_JVMS {
-        let end = search_in_new_jvm(workspace, order, restarts, &mut searched);
-        let is_over = searched.found.is_some() || searched.tried.seconds >= order.settings.seconds;
-        match end {
-            Err(error) if !error.is::<Died>() => return Err(error),
+        match search_in_new_jvm(workspace, order, restarts, &mut searched) {
             Ok(End::Finished | End::TimedOut) => break,
-            _ if is_over => break,
-            _ => workspace.checkout.check_intact()?,
+            Ok(End::Exited) => {}
+            // A heap that the project has filled may give out in the search's own code.
+            Err(error) if error.is::<Died>() || error.is::<Threw>() => {
+                tracing::warn!(bug = %workspace.checkout.bug, "the search for a counterexample broke off: {error}");
+                mishap = Some(error);
+            }
+            Err(error) => return Err(error),
+        }
+        workspace.checkout.check_intact()?;
+        if searched.found.is_some() || searched.tried.seconds >= order.settings.seconds {
+            break;
         }
     }
     if searched.found.is_none() && searched.tried.inputs == 0 {
-        return Err(anyhow!("no test and no public method gave an input that could be run"));
+        return Err(mishap.unwrap_or_else(|| anyhow!("no test and no public method gave an input that could be run")));
     }
     Ok(searched)
 }
@@ -67,17 +74,19 @@ fn search_in_new_jvm(workspace: &mut Workspace, order: &Order, restarts: u64, se
     order.versions.write_to(&scratch)?;
     let earlier = write_sources(order.earlier, &scratch)?;
 
+    let triggers = &checkout.facts.triggers;
     let before = searched.tried;
     let seconds = order.settings.seconds - before.seconds;
     let request = Request::Refute(Search {
         classes: &checkout.tools().refuter()?,
         scratch: &scratch,
         class_name: order.class_name,
+        pattern: triggers.first().context("the bug has no trigger")?.class(),
         seed: order.settings.seed.wrapping_add(restarts << 32),
         seconds,
-        earlier: &earlier,
-        triggers: &checkout.facts.triggers,
-        // It may be one of them that has ended the JVM.
+        // It may be a test that has ended the JVM, so each restart does with fewer.
+        earlier: if restarts < 2 { &earlier } else { &[] },
+        triggers: if restarts < 2 { triggers } else { &[] },
         suite: if restarts == 0 { &checkout.facts.project.test_classes } else { &[] },
     });
     jvm.request(&request, Duration::from_secs_f64(seconds * 2.0) + GRACE, &mut |event| match event {

@@ -111,7 +111,7 @@ fn each_kind_of_wrong_patch_gets_a_short_test_that_the_folder_keeps() {
 
 fn check_that_the_folder_keeps(experiment: &Tiny, file: &str) {
     let table = experiment.expect("report --table refuted --format csv", 0);
-    assert!(table.trim_end().ends_with(",5,5,5,0,0"), "no counterexample is a verdict: {table}");
+    assert!(table.contains("tool,true,5,5,5,0,0,"), "no counterexample is a verdict: {table}");
     assert!(experiment.expect("show Crate-1/tool/1/1", 0).contains("the repair is incomplete"));
 
     let package = experiment.top.path().join("package");
@@ -125,6 +125,7 @@ fn check_that_the_folder_keeps(experiment: &Tiny, file: &str) {
 #[test]
 fn what_no_caller_may_rely_on_refutes_nothing_and_no_input_harms_the_search() {
     let experiment = with_fix(3.0);
+    let labels = |class| format!("    private final Set<String> labels = new {class}<String>();");
     let unspecified = [
         change("    throw new IllegalArgumentException(\"no such weight\");", "throw new IllegalArgumentException();"),
         change("// More of add goes here.", "lastUse = System.currentTimeMillis() - System.nanoTime() / 999_999;"),
@@ -133,29 +134,26 @@ fn what_no_caller_may_rely_on_refutes_nothing_and_no_input_harms_the_search() {
             "return weights.isEmpty() ? 0 : (double) total / weights.size();",
             "return total / (1e-9 + weights.size());",
         ),
-        change("return labels.toString();", "return new java.util.TreeSet<>(new HashSet<>(labels)).toString();"),
         change("return new Object().toString();", "return \"\" + new Object();"),
         change("return name.charAt(0);", "return name.isEmpty() ? '?' : name.charAt(0);"),
+        edit(SOURCE, &labels("HashSet"), &labels("java.util.LinkedHashSet")),
         change("return 0;", "return 1;"),
     ];
-    let harmful = "if (weight == 101) { System.exit(3); } \
-                   for (StringBuilder all = new StringBuilder(\"x\"); weight == 102; ) { all.append(all); }";
-    let lines = refute(&experiment, &[unspecified.concat(), right_but("// More of add goes here.", harmful)]);
+    let outside = experiment.top.path().join("written");
+    let file = format!("new java.io.File(\"{}\")", outside.display());
+    let harmful = format!(
+        "if (weight == 101) {{ System.exit(3); }} \
+         for (StringBuilder all = new StringBuilder(\"x\"); weight == 102; ) {{ all.append(all); }} \
+         if (weight < 3) {{ {file}.mkdir(); }} \
+         if (weight > 12) {{ java.util.stream.Stream.of({file}).forEach(java.io.File::mkdir); }}"
+    );
+    let lines = refute(&experiment, &[unspecified.concat(), right_but("// More of add goes here.", &harmful)]);
+    assert!(!outside.exists());
     for line in &lines {
         assert_eq!(line["search"]["finding"], "nothing_found", "{line:#}");
         assert!(line["counterexample"].is_null() && line["search"]["tried"]["reaching"].as_u64().unwrap() > 0);
     }
     assert!(experiment.expect("refute", 0).contains("That proves nothing"));
-}
-
-#[test]
-fn a_made_up_string_is_never_taken_for_a_file() {
-    let experiment = with_fix(2.0);
-    let outside = experiment.top.path().join("written");
-    let saves = format!("new java.io.FileOutputStream(\"{}\").close();", outside.display());
-    let lines = refute(&experiment, &[right_but("new java.io.FileOutputStream(path + postage()).close();", &saves)]);
-    assert_eq!(lines[0]["search"]["finding"], "nothing_found", "{:#}", lines[0]);
-    assert!(!outside.exists());
 }
 
 #[test]

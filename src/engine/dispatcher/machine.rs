@@ -185,7 +185,8 @@ impl Dispatcher {
     fn start_requests(&mut self) {
         for job in std::mem::take(&mut self.requests) {
             let twin = job.trial().and_then(|trial| self.running_of(trial));
-            let is_ready = self.open.iter().any(|bug| bug.id == job.bug && bug.is_ready);
+            let is_ready =
+                self.open.iter().any(|bug| bug.id == job.bug && bug.is_ready) && !self.follows_a_search(&job);
             if twin.is_some_and(|running| !running.is_cancelled) {
                 self.answered.extend(job.request.clone());
                 self.actions.extend(job.request.map(Action::Dismiss));
@@ -215,13 +216,16 @@ impl Dispatcher {
         self.open[bug].waiting.remove(at)
     }
 
-    /// A bug's searches for counterexamples take turns, since each begins with what the last has found.
     fn must_wait(&self, job: &Job) -> bool {
         if !job.is_for_idle_time() {
             return job.trial().is_some_and(|trial| self.is_running(trial));
         }
-        let is_searching = self.running.values().any(|it| it.job.bug == job.bug && it.job.is_for_idle_time());
-        is_searching || !self.has_spare_workspace()
+        self.follows_a_search(job) || !self.has_spare_workspace()
+    }
+
+    /// A bug's searches for counterexamples take turns, since each begins with what the last has found.
+    fn follows_a_search(&self, job: &Job) -> bool {
+        job.is_search() && self.running.values().any(|running| running.job.bug == job.bug && running.job.is_search())
     }
 
     fn has_spare_workspace(&self) -> bool {

@@ -363,4 +363,8 @@ fn searches_for_counterexamples_take_turns_in_a_workspace_that_no_round_wants() 
     assert_eq!(engine.handle([Event::Switch(Switch::Paused), Event::Ended(JobId(2), Next::Later(search(2)))]), []);
     assert_eq!(engine.handle([Event::Switch(Switch::Running)]), [Action::Start(JobId(3), search(1))]);
     assert_eq!(engine.handle([Event::Ended(JobId(3), Next::Nothing)]), [Action::Start(JobId(4), search(2))]);
+
+    let asked = Job { request: Some("from the cockpit".into()), ..search(2) };
+    assert_eq!(engine.handle([Event::Entered(JobId(4), Phase::Judging), Event::Requests(vec![asked.clone()])]), []);
+    assert_eq!(engine.handle([Event::Ended(JobId(4), Next::Nothing)]), [Action::Start(JobId(5), asked)]);
 }

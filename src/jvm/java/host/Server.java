@@ -120,7 +120,8 @@ public final class Server {
     private Refuter refuter(String folder) throws Exception {
         List<String> path = new ArrayList<>(project.tracerPath);
         path.add(folder);
-        Class<?> type = new URLClassLoader(Project.urls(path), Server.class.getClassLoader()).loadClass("patchdeck.refute.AsmRefuter");
+        ClassLoader loader = new URLClassLoader(Project.urls(path), Server.class.getClassLoader());
+        Class<?> type = loader.loadClass("patchdeck.refute.AsmRefuter");
         return (Refuter) type.getConstructor(Project.class, Tests.class, Events.class).newInstance(project, tests, events);
     }
 

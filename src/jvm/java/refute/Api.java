@@ -32,7 +32,8 @@ final class Api {
             "java/util/TimeZone.getTimeZone(Ljava/lang/String;)Ljava/util/TimeZone;",
             "java/util/Locale.US", "java/util/Locale.GERMANY", "java/util/Locale.FRENCH", "java/util/Locale.JAPAN");
 
-    private static final List<String> OF_NO_MEANING = Arrays.asList("hashCode", "getClass", "wait", "notify", "notifyAll", "main");
+    private static final List<String> OF_NO_MEANING =
+            Arrays.asList("hashCode", "getClass", "wait", "notify", "notifyAll", "main");
     private static final int MOST_SUBTYPES = 40;
 
     private final ClassLoader loader;
@@ -112,7 +113,8 @@ final class Api {
     private List<Class<?>> subtypesOf(Class<?> type) {
         List<Class<?>> found = new ArrayList<>();
         if (!Types.isOfTheJdk(type) || type.isEnum()) {
-            graph.subtypesOf(Type.getInternalName(type)).stream().limit(MOST_SUBTYPES).forEach(it -> type(it).ifPresent(found::add));
+            Set<String> names = graph.subtypesOf(Type.getInternalName(type));
+            names.stream().limit(MOST_SUBTYPES).forEach(it -> type(it).ifPresent(found::add));
         }
         return found;
     }
@@ -123,8 +125,9 @@ final class Api {
             return false;
         }
         // A message is worded as each patch likes.
-        boolean isOfAnException = Throwable.class.isAssignableFrom(owner) && member.getName().matches("toString|.*(Message|StackTrace).*");
-        return Types.hasName(owner) && !Modifier.isPrivate(member.getModifiers()) && !isOfAnException
+        boolean isMessage = Throwable.class.isAssignableFrom(owner)
+                && member.getName().matches("toString|.*(Message|StackTrace).*");
+        return Types.hasName(owner) && !Modifier.isPrivate(member.getModifiers()) && !isMessage
                 && !OF_NO_MEANING.contains(member.getName())
                 && !Guard.forbids(Type.getInternalName(member.getDeclaringClass()) + "." + Operation.signatureOf(member));
     }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import patchdeck.Events;
 import patchdeck.Project;
@@ -46,6 +47,7 @@ public final class AsmRefuter implements Refuter {
         final File ofFix;
         final File ofPatch;
         final String className;
+        final String pattern;
         final long seed;
         final double seconds;
         final List<String> earlierSources;
@@ -57,11 +59,12 @@ public final class AsmRefuter implements Refuter {
             ofFix = new File(scratch, "fix");
             ofPatch = new File(scratch, "patch");
             className = fields.get(1);
-            seed = Long.parseUnsignedLong(fields.get(2));
-            seconds = Double.parseDouble(fields.get(3));
-            earlierSources = Requests.items(fields.get(4));
-            triggers = Requests.items(fields.get(5));
-            suite = Requests.items(fields.get(6));
+            pattern = fields.get(2);
+            seed = Long.parseUnsignedLong(fields.get(3));
+            seconds = Double.parseDouble(fields.get(4));
+            earlierSources = Requests.items(fields.get(5));
+            triggers = Requests.items(fields.get(6));
+            suite = Requests.items(fields.get(7));
         }
 
         List<String> triggerClasses() {
@@ -79,14 +82,14 @@ public final class AsmRefuter implements Refuter {
         CallGraph graph = new CallGraph(versions.fix, classes);
         Map<String, Integer> distances = graph.distancesTo(versions.change.methods);
         Api api = new Api(versions.fix, graph);
-        TestBench bench = new TestBench(project, tests, order.ofFix, order.scratch);
+        TestBench bench = new TestBench(project, tests, order.scratch);
 
         Arena arena = new Arena(versions, api);
         Proof proof = proofFor(order, versions, api, bench);
         search = new Search(arena, versions.change, entrancesOf(distances, versions, api), proof, events, budget, order.seed);
         Watchdog.start();
 
-        File earlier = order.earlierSources.isEmpty() ? null : bench.compile(order.earlierSources);
+        File earlier = order.earlierSources.isEmpty() ? null : bench.compile(order.earlierSources, versions.fix);
         if (earlier != null) {
             Set<String> names = Versions.classesIn(earlier);
             tryTests(new Harvest(tests, api, versions.fix.under(earlier), names, true), new ArrayList<>(names), 1);
@@ -100,10 +103,11 @@ public final class AsmRefuter implements Refuter {
     }
 
     private Proof proofFor(Order order, Versions versions, Api api, TestBench bench) throws Exception {
-        String trigger = order.triggerClasses().get(0);
-        Counterexample.Style style = bench.styleOf(versions.fix.bytesOf(trigger));
-        String home = Types.packageOf(trigger);
-        return new Proof(versions, bench, found -> new Counterexample(found, api, style, home, order.className), events);
+        Counterexample.Style style = bench.styleOf(versions.fix.bytesOf(order.pattern));
+        String home = Types.packageOf(order.pattern);
+        Function<Disagreement, Counterexample> writer =
+                found -> new Counterexample(found, api, versions.patch, style, home, order.className);
+        return new Proof(versions, bench, writer, events);
     }
 
     private static List<Operation> entrancesOf(Map<String, Integer> distances, Versions versions, Api api) {

@@ -63,14 +63,20 @@ final class Corpus {
         ofPatch.or(duel.ofPatch.features);
         boolean hasNewFeature = ofFix.cardinality() + ofPatch.cardinality() > known;
 
-        int path = (duel.ofFix.features.hashCode() * 31 + duel.ofPatch.features.hashCode()) * 31 + weightOf(duel);
         boolean hasRoom = paths.size() < (isInfected(duel) ? 2 * MOST_PATHS : MOST_PATHS);
-        boolean isNewPath = duel.hasEntered() && hasRoom && paths.add(path + duel.done.get(duel.done.size() - 1).operation.key.hashCode());
+        boolean isNewPath = duel.hasEntered() && hasRoom && paths.add(pathOf(duel));
         return hasNewFeature || isNewPath;
     }
 
     void add(Duel duel) {
         entries.add(new Entry(new Input(duel.done), duel.cost, weightOf(duel)));
+    }
+
+    /** A hash of the way that it took. */
+    private static int pathOf(Duel duel) {
+        int features = duel.ofFix.features.hashCode() * 31 + duel.ofPatch.features.hashCode();
+        Step last = duel.done.get(duel.done.size() - 1);
+        return features * 31 + weightOf(duel) + last.operation.key.hashCode();
     }
 
     private static int weightOf(Duel duel) {

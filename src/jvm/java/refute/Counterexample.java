@@ -38,7 +38,7 @@ final class Counterexample {
     private final Disagreement disagreement;
     private final Listing listing;
 
-    Counterexample(Disagreement disagreement, Api api, Style style, String usualHome, String simpleName) {
+    Counterexample(Disagreement disagreement, Api api, Version patch, Style style, String usualHome, String simpleName) {
         this.disagreement = disagreement;
         listing = new Listing(disagreement.input, usualHome);
         isOfAHang = disagreement.patch.kind == Outcome.Kind.HUNG;
@@ -49,7 +49,7 @@ final class Counterexample {
         onPatch = describe(disagreement.patch, disagreement.fix);
 
         List<String> body = new ArrayList<>(listing.statements);
-        body.addAll(disagreement.fix.hasThrown() ? expectingException(api) : Collections.singletonList(expectingValue()));
+        body.addAll(disagreement.fix.hasThrown() ? expectingException(api, patch) : Collections.singletonList(expectingValue()));
         source = String.join("\n", file(style, simpleName, isOfAHang ? limited(body, style) : body)) + "\n";
     }
 
@@ -65,12 +65,18 @@ final class Counterexample {
             String type = Types.publicFormOf(value.getClass()).getSimpleName();
             return (type.matches("(?i)[aeio].*") ? "returns an " : "returns a ") + type;
         }
-        boolean differInClass = value != null && other.hasReturned() && other.value != null && other.value.getClass() != value.getClass();
+        boolean haveValues = value != null && other.hasReturned() && other.value != null;
+        boolean differInClass = haveValues && other.value.getClass() != value.getClass();
         return "returns " + (differInClass ? Literals.boxed(value) : Literals.of(value));
     }
 
-    private List<String> expectingException(Api api) {
-        String exception = listing.nameOf(Types.publicFormOf(api.typeOf(disagreement.fix.value)));
+    private List<String> expectingException(Api api, Version patch) {
+        Class<?> caught = Types.publicFormOf(api.typeOf(disagreement.fix.value));
+        // The class may have come with the fix.
+        while (patch.bytesOf(caught.getName()) == null && !Types.isOfTheJdk(caught)) {
+            caught = Types.publicFormOf(caught.getSuperclass());
+        }
+        String exception = listing.nameOf(caught);
         return Arrays.asList(
                 "try {",
                 "    " + listing.lastExpression + ";",
@@ -109,7 +115,7 @@ final class Counterexample {
         if (style == Style.JUNIT_4) {
             return body;
         }
-        listing.imports.addAll(Arrays.asList("java.util.concurrent.Callable", "java.util.concurrent.FutureTask", "java.util.concurrent.TimeUnit"));
+        Arrays.asList("Callable", "FutureTask", "TimeUnit").forEach(name -> listing.imports.add("java.util.concurrent." + name));
         List<String> lines = new ArrayList<>();
         lines.add("FutureTask<Void> limited = new FutureTask<Void>(new Callable<Void>() {");
         lines.add("    public Void call() throws Exception {");

@@ -59,7 +59,8 @@ final class CoverageProbes {
             return report("choose", "(II)V", Opcodes.DUP);
         } else if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.ARETURN) {
             Type result = Type.getReturnType(method.desc);
-            return Code.of(Code.duplicate(result), Code.box(result), Code.call(Coverage.class, "leave", "(Ljava/lang/Object;)V"));
+            AbstractInsnNode leave = Code.call(Coverage.class, "leave", "(Ljava/lang/Object;)V");
+            return Code.of(Code.duplicate(result), Code.box(result), leave);
         }
         return Code.of();
     }

@@ -5,13 +5,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.TimeZone;
 import java.util.function.Predicate;
 
 /** One input, run on the fix and on the patch, a step at a time. */
@@ -42,6 +41,8 @@ final class Duel {
     private final Map<Step, Object> patchValues = new HashMap<>();
     /** The steps whose objects the changed code may have touched, the latest last. */
     private final Set<Step> touched = new LinkedHashSet<>();
+    /** The steps whose results follow from the order of a set or a map. */
+    private final Set<Object> inOpenOrder = new HashSet<>();
 
     Duel(Arena arena) {
         this.arena = arena;
@@ -58,16 +59,11 @@ final class Duel {
 
     /** @param isWorthObserving whether, after the input's own steps, its objects are asked for their state */
     Duel run(Input input, long fuel, Predicate<Duel> isWorthObserving) {
-        Locale locale = Locale.getDefault();
-        TimeZone zone = TimeZone.getDefault();
+        Defaults.restore();
         isComplete = input.steps.stream().allMatch(step -> take(step, fuel - cost));
         if (isComplete && isWorthObserving.test(this)) {
             observe();
         }
-        if (Locale.getDefault() != locale) {
-            Locale.setDefault(locale);
-        }
-        TimeZone.setDefault(zone);
         return this;
     }
 
@@ -132,12 +128,19 @@ final class Duel {
         if (fix.hasReturned() && fix.value != null) {
             step.seen = arena.api.typeOf(fix.value);
         }
-        if (arena.likeness.differ(step.operation, fix, patch)) {
+        if (dependsOnOpenOrder(step)) {
+            inOpenOrder.add(step);
+        } else if (arena.likeness.differ(step.operation, fix, patch)) {
             List<Step> steps = new ArrayList<>(done);
             steps.addAll(questions);
             disagreement = new Disagreement(new Input(steps), fix, patch);
         }
         return fix.hasReturned() && patch.hasReturned();
+    }
+
+    private boolean dependsOnOpenOrder(Step step) {
+        Object receiver = step.operation.hasReceiver() ? fixValues.get(step.arguments.get(0)) : null;
+        return Likeness.showsOpenOrder(step.operation, receiver) || step.arguments.stream().anyMatch(inOpenOrder::contains);
     }
 
     private Outcome perform(Side side, Coverage coverage, Step step, Map<Step, Object> values, long fuel) {

@@ -10,7 +10,8 @@ import java.util.stream.Collectors;
 final class Generator {
     private static final int DEEPEST = 3;
     private static final int DONORS_ASKED = 12;
-    private static final List<Class<?>> COMMON = Arrays.asList(String.class, Integer.class, Double.class, Long.class, Character.class);
+    private static final List<Class<?>> COMMON =
+            Arrays.asList(String.class, Integer.class, Double.class, Long.class, Character.class);
 
     private final Api api;
     private final Dice dice;

@@ -20,10 +20,11 @@ public final class Guard {
             "java/nio/(channels/\\w+\\.open|file/FileSystems\\.new|file/spi/).*",
             "java/(util/logging/(File|Socket)Handler|util/prefs/|sql/DriverManager|awt/Desktop|rmi/).*",
             "java/net/(\\w*Socket\\w*\\.|InetAddress\\.|URL\\.(open|getContent|equals|hashCode)|http/).*",
-            "javax/(net|naming)/.*",
-            "java/lang/(Runtime\\.(exec|exit|halt|load|addShutdownHook)|ProcessBuilder\\.start|Thread\\.start).*",
+            "javax/(net/|naming/|imageio/ImageIO\\.write).*",
+            "javax/xml/transform/stream/StreamResult\\.<init>\\(Ljava/(lang/String|io/File);.*",
+            "java/lang/(Runtime\\.(exec|exit|halt|load|addShutdownHook)|ProcessBuilder\\.start|Thread\\.(<init>|start)).*",
             "java/lang/System\\.(exit|load|setOut|setErr|setIn|setSecurityManager|setProperties).*",
-            "java/util/(Timer\\.<init>|concurrent/Executors\\.new).*",
+            "java/util/(Timer\\.<init>|concurrent/(Executors\\.new|\\w*(PoolExecutor|JoinPool)\\.)).*",
             "java/time/\\w+\\.now\\(\\).*"));
 
     private static final Pattern MAKES_THE_PRESENT = Pattern.compile(

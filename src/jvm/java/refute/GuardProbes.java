@@ -1,12 +1,15 @@
 package patchdeck.refute;
 
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
+import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.MethodInsnNode;
@@ -28,6 +31,8 @@ final class GuardProbes {
                 code.insertBefore(node, guard("tick", "()V"));
             } else if (node instanceof MethodInsnNode) {
                 guardCall(type, code, (MethodInsnNode) node);
+            } else if (node instanceof InvokeDynamicInsnNode && refersToForbidden((InvokeDynamicInsnNode) node)) {
+                code.insertBefore(node, guard("refuse", "()V"));
             } else if (opcode == Opcodes.NEWARRAY || opcode == Opcodes.ANEWARRAY) {
                 code.insertBefore(node, onCopy("allocate", "(I)V"));
             } else if (opcode == Opcodes.ATHROW && node.getPrevious() instanceof MethodInsnNode) {
@@ -53,6 +58,14 @@ final class GuardProbes {
         } else if (name.endsWith(".<init>(I)V") && name.matches("java/(lang/StringB|io/|util/\\w*(List|Map|Set)).*")) {
             code.insertBefore(call, onCopy("allocate", "(I)V"));
         }
+    }
+
+    /** As {@code File::delete} does. */
+    private static boolean refersToForbidden(InvokeDynamicInsnNode reference) {
+        return Arrays.stream(reference.bsmArgs)
+                .filter(Handle.class::isInstance)
+                .map(Handle.class::cast)
+                .anyMatch(target -> Guard.forbids(target.getOwner() + "." + target.getName() + target.getDesc()));
     }
 
     private static boolean usesTheClock(String call) {

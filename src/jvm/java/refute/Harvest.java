@@ -4,10 +4,8 @@ import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.TimeZone;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import patchdeck.TestListener;
@@ -40,7 +38,10 @@ final class Harvest {
             }
         });
         Comparator<String> byName = Comparator.comparing(test -> !isNamedAfter(test, change));
-        return suite.stream().filter(ofClass::containsKey).sorted(byName.thenComparing(ofClass::get)).collect(Collectors.toList());
+        return suite.stream()
+                .filter(ofClass::containsKey)
+                .sorted(byName.thenComparing(ofClass::get))
+                .collect(Collectors.toList());
     }
 
     private static boolean isNamedAfter(String test, Change change) {
@@ -50,15 +51,12 @@ final class Harvest {
 
     /** @param target {@code Class} or {@code Class::method} */
     List<Input> inputsOf(String target, BooleanSupplier isOver) throws Exception {
-        Locale locale = Locale.getDefault();
-        TimeZone zone = TimeZone.getDefault();
+        Defaults.restore();
         Transcript transcript = new Transcript(isChangeUnseen);
         new Recorder(api, transcript);
         Watchdog.feed();
         Guard.begin(FUEL_OF_A_TEST);
         tests.runIn(recorded.guarded(), target, new Listener(transcript, isOver));
-        Locale.setDefault(locale);
-        TimeZone.setDefault(zone);
         return transcript.inputs;
     }
 

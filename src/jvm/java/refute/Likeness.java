@@ -1,8 +1,12 @@
 package patchdeck.refute;
 
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.SortedSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -15,6 +19,7 @@ final class Likeness {
 
     private static final Pattern IDENTITY_HASH = Pattern.compile("[\\w;]@[0-9a-f]{3,8}\\b");
     private static final Pattern DECIMAL = Pattern.compile("-?\\d+\\.\\d+(E-?\\d+)?");
+    private static final List<String> GOING_THROUGH = Arrays.asList("iterator", "toArray", "toString", "keys", "elements");
 
     private final boolean isOrderOpen;
     private final Map<String, Integer> strikes = new HashMap<>();
@@ -50,6 +55,13 @@ final class Likeness {
     /** Whether two lists may be the same elements in another order, for all that is promised. */
     boolean isOrderOpen() {
         return isOrderOpen;
+    }
+
+    /** Whether it goes through the elements of a set, a map or a map's values, in an order that is not promised. */
+    static boolean showsOpenOrder(Operation operation, Object receiver) {
+        boolean hasOrder = receiver instanceof List || receiver instanceof Queue || receiver instanceof SortedSet;
+        boolean isContainer = receiver instanceof Collection || receiver instanceof Map;
+        return isContainer && !hasOrder && GOING_THROUGH.contains(operation.name());
     }
 
     private static boolean isCaughtAs(Object expected, Object thrown) {

@@ -55,8 +55,9 @@ final class Listing {
     private void write(Step step) {
         String expression = expressionOf(step);
         int uses = input.usesOf(step);
-        boolean isConstant = step.arguments.isEmpty() && (step.operation.member == null || step.operation.kind == Operation.Kind.FIELD);
-        if (uses == 0 && step.operation.member instanceof Executable) {
+        boolean isCall = step.operation.member instanceof Executable;
+        boolean isConstant = step.arguments.isEmpty() && !isCall;
+        if (uses == 0 && isCall) {
             statements.add(expression + ";");
         } else if (uses == 1 && expression.length() <= LONGEST_INLINED && (isConstant || isUsedAtOnce(step))) {
             expressions.put(step, expression);

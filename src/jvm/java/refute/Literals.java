@@ -17,7 +17,8 @@ final class Literals {
 
     /** For where an object is wanted. */
     static String boxed(Object value) {
-        return value == null || value instanceof String ? of(value) : value.getClass().getSimpleName() + ".valueOf(" + of(value) + ")";
+        boolean isObject = value == null || value instanceof String;
+        return isObject ? of(value) : value.getClass().getSimpleName() + ".valueOf(" + of(value) + ")";
     }
 
     private static String ofNumber(Number number) {

@@ -59,7 +59,9 @@ final class Mutator {
     }
 
     private void changeLiteral(Input input) {
-        List<Step> holders = input.steps.stream().filter(it -> it.arguments.stream().anyMatch(Mutator::isValue)).collect(Collectors.toList());
+        List<Step> holders = input.steps.stream()
+                .filter(step -> step.arguments.stream().anyMatch(Mutator::isValue))
+                .collect(Collectors.toList());
         if (holders.isEmpty()) {
             insertCall(input);
             return;
@@ -75,7 +77,10 @@ final class Mutator {
 
     /** Changes a literal wherever it stands, so that values which must match still do. */
     private void changeAlike(Input input) {
-        List<Object> literals = input.steps.stream().flatMap(it -> it.arguments.stream()).filter(Mutator::isValue).collect(Collectors.toList());
+        List<Object> literals = input.steps.stream()
+                .flatMap(step -> step.arguments.stream())
+                .filter(Mutator::isValue)
+                .collect(Collectors.toList());
         if (!literals.isEmpty()) {
             Object old = dice.pick(literals);
             Object changed = generator.near(old);
@@ -126,7 +131,8 @@ final class Mutator {
         Collections.reverse(objects);
         Step object = dice.pickEarly(objects);
         List<Operation> methods = new ArrayList<>();
-        Api.facesOf(object.seen).forEach(face -> api.operationsOf(face).stream().filter(Operation::hasReceiver).forEach(methods::add));
+        Api.facesOf(object.seen).forEach(face -> methods.addAll(api.operationsOf(face)));
+        methods.removeIf(method -> !method.hasReceiver());
         if (!methods.isEmpty()) {
             int made = input.steps.indexOf(object);
             int at = dice.oneIn(2) ? input.steps.size() : made + 1 + dice.below(input.steps.size() - made);
@@ -148,7 +154,8 @@ final class Mutator {
         if (old.member == null || (Types.isOfTheJdk(old.owner) && !isUsed)) {
             return;
         }
-        List<Operation> others = new ArrayList<>(isUsed && dice.oneIn(2) ? api.makersOf(neededOf(step, input)) : api.operationsOf(old.owner));
+        boolean isMadeAnew = isUsed && dice.oneIn(2);
+        List<Operation> others = new ArrayList<>(isMadeAnew ? api.makersOf(neededOf(step, input)) : api.operationsOf(old.owner));
         others.removeIf(it -> isUsed && !neededOf(step, input).isAssignableFrom(it.result));
         if (dice.oneIn(2)) {
             others.removeIf(it -> !it.name().equals(old.name()));

@@ -83,6 +83,8 @@ final class Numbers {
         double factor = Math.round(dice.random.nextDouble() * 200) / 100.0;
         double shift = Math.round(dice.random.nextGaussian() * 30) / 10.0;
         double scale = Math.pow(10, dice.below(7) - 3);
-        return dice.pick(Arrays.asList(value + 1, value - 1, -value, value * factor, value + shift, value * scale, Math.rint(value)));
+        List<Double> neighbours = Arrays.asList(
+                value + 1, value - 1, -value, value * factor, value + shift, value * scale, Math.rint(value));
+        return dice.pick(neighbours);
     }
 }

@@ -51,7 +51,8 @@ final class Observers {
         if (value instanceof List) {
             askForElements(step, api.operation("java/util/List.get(I)Ljava/lang/Object;").get(), sizeOf(value), questions);
         } else if (value instanceof Map && isPlain(value)) {
-            askForEach(step, "java/util/Map.get(Ljava/lang/Object;)Ljava/lang/Object;", ((Map<?, ?>) value).keySet(), questions);
+            Collection<?> keys = ((Map<?, ?>) value).keySet();
+            askForEach(step, "java/util/Map.get(Ljava/lang/Object;)Ljava/lang/Object;", keys, questions);
         } else if (value instanceof Collection && isPlain(value)) {
             askForEach(step, "java/util/Collection.contains(Ljava/lang/Object;)Z", (Collection<?>) value, questions);
         }

@@ -104,7 +104,8 @@ final class Operation {
 
     /** Whether code outside the project can do it, if only in a subclass. */
     boolean isOpenToCallers() {
-        return Types.isPublic(owner) && (member == null || (member.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0);
+        int modifiers = member == null ? Modifier.PUBLIC : member.getModifiers();
+        return Types.isPublic(owner) && (Modifier.isPublic(modifiers) || Modifier.isProtected(modifiers));
     }
 
     /** The package that a test must be in to do it; null where any will do. */

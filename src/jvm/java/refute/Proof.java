@@ -49,8 +49,8 @@ final class Proof {
     }
 
     private boolean holdsUnderJUnit(Counterexample test) throws Exception {
-        File compiled = bench.compile(test);
-        if (compiled == null) {
+        File compiled = bench.compile(test, versions.fix);
+        if (compiled == null || bench.compile(test, versions.patch) == null) {
             return false;
         }
         for (int run = 0; run < RUNS_UNDER_JUNIT; run++) {
@@ -69,7 +69,8 @@ final class Proof {
                 return false;
             }
         }
-        events.counterexample(test.className + "::" + Counterexample.METHOD, test.source, test.call, test.onFix, test.onPatch, passesOnBuggy);
+        String name = test.className + "::" + Counterexample.METHOD;
+        events.counterexample(name, test.source, test.call, test.onFix, test.onPatch, passesOnBuggy);
         return true;
     }
 }

@@ -87,7 +87,8 @@ public final class Recorder {
 
     private Object argumentFor(Object value, int depth) {
         if (Types.isLiteral(value)) {
-            return value instanceof String ? ((String) value).substring(0, Math.min(((String) value).length(), LONGEST_TEXT)) : value;
+            boolean isTooLong = value instanceof String && ((String) value).length() > LONGEST_TEXT;
+            return isTooLong ? ((String) value).substring(0, LONGEST_TEXT) : value;
         }
         Optional<Step> made = value.getClass().isArray() ? arrayAsItIsNow(value, depth) : constantFor(value);
         made.ifPresent(transcript::addValue);

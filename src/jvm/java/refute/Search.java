@@ -104,7 +104,8 @@ final class Search {
         // Where both versions have run the same lines, their states seldom differ.
         Duel duel = new Duel(arena).run(input, fuel, it -> it.hasReached() || inputs % 4 == 0);
         reaching += duel.hasEntered() ? 1 : 0;
-        if (++inputs % INPUTS_PER_REPORT == 0) {
+        inputs++;
+        if (inputs < INPUTS_PER_REPORT || inputs % INPUTS_PER_REPORT == 0) {
             report();
         }
         if (duel.disagreement != null) {

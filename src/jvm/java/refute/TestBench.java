@@ -10,8 +10,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
-import java.util.TimeZone;
 import javax.tools.ToolProvider;
 import patchdeck.Project;
 import patchdeck.TestListener;
@@ -21,12 +19,10 @@ import patchdeck.Tests;
 final class TestBench {
     private final Tests tests;
     private final Project.Javac call;
-    private final File ofFix;
     private final File scratch;
 
-    TestBench(Project project, Tests tests, File ofFix, File scratch) {
+    TestBench(Project project, Tests tests, File scratch) {
         this.tests = tests;
-        this.ofFix = ofFix;
         this.scratch = scratch;
         call = project.calls.stream().filter(it -> it.isTest && it.isLoaded).reduce((first, last) -> last).get();
     }
@@ -37,24 +33,27 @@ final class TestBench {
             return Counterexample.Style.JUNIT_5;
         }
         try (URLClassLoader path = new URLClassLoader(Project.urls(call.classpath), null)) {
-            return path.findResource("org/junit/Test.class") == null ? Counterexample.Style.JUNIT_3 : Counterexample.Style.JUNIT_4;
+            boolean hasJUnit4 = path.findResource("org/junit/Test.class") != null;
+            return hasJUnit4 ? Counterexample.Style.JUNIT_4 : Counterexample.Style.JUNIT_3;
         }
     }
 
-    /** The folder of its class; null if it does not compile. */
-    File compile(Counterexample test) throws IOException {
+    File compile(Counterexample test, Version version) throws IOException {
         String simpleName = test.className.substring(test.className.lastIndexOf('.') + 1);
-        Path source = Files.write(scratch.toPath().resolve(simpleName + ".java"), test.source.getBytes(StandardCharsets.US_ASCII));
-        return compile(Arrays.asList(source.toString()));
+        Path source = scratch.toPath().resolve(simpleName + ".java");
+        Files.write(source, test.source.getBytes(StandardCharsets.UTF_8));
+        return compile(Arrays.asList(source.toString()), version);
     }
 
-    File compile(List<String> sources) throws IOException {
+    /** The folder of their classes; null if they do not compile against this version. */
+    File compile(List<String> sources, Version version) throws IOException {
         Watchdog.rest();
         File output = Files.createTempDirectory(scratch.toPath(), "classes").toFile();
-        List<String> classpath = new ArrayList<>(Arrays.asList(ofFix.getPath(), call.output.getPath()));
+        List<String> classpath = new ArrayList<>(Arrays.asList(version.ownFolder(), call.output.getPath()));
         classpath.addAll(call.classpath);
         List<String> arguments = new ArrayList<>(call.options);
-        arguments.addAll(Arrays.asList("-proc:none", "-d", output.getPath(), "-cp", String.join(File.pathSeparator, classpath)));
+        arguments.addAll(Arrays.asList("-proc:none", "-d", output.getPath()));
+        arguments.addAll(Arrays.asList("-cp", String.join(File.pathSeparator, classpath)));
         // A classpath may hold sources too, which javac would compile in place of each version's own classes.
         arguments.addAll(Arrays.asList("-sourcepath", output.getPath()));
         arguments.addAll(sources);
@@ -68,12 +67,9 @@ final class TestBench {
 
     boolean passes(ClassLoader loader, String className) throws Exception {
         Watchdog.rest();
-        Locale locale = Locale.getDefault();
-        TimeZone zone = TimeZone.getDefault();
+        Defaults.restore();
         Tally tally = new Tally();
         tests.runIn(loader, className, tally);
-        Locale.setDefault(locale);
-        TimeZone.setDefault(zone);
         return tally.hasEnded && !tally.hasFailed;
     }
 

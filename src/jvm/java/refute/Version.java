@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodTooLargeException;
 import org.objectweb.asm.tree.ClassNode;
@@ -20,6 +21,8 @@ import patchdeck.Project;
 
 /** The buggy, the fixed or the patched project: a classpath, and the probes that its classes get. */
 final class Version {
+    private static final Pattern COUNTEREXAMPLE = Pattern.compile("(.*/)?Counterexample[0-9a-f]{12}Test(\\$1)?");
+
     private final List<String> path;
     private final ClassLoader junit;
     private final URLClassLoader files;
@@ -42,6 +45,11 @@ final class Version {
         List<String> longer = new ArrayList<>(path);
         longer.add(0, folder.getPath());
         return new Version(longer, junit, probes);
+    }
+
+    /** The one that it was last put under. */
+    String ownFolder() {
+        return path.get(0);
     }
 
     Version with(BiConsumer<ClassNode, MethodNode> moreProbes) throws IOException {
@@ -91,10 +99,14 @@ final class Version {
 
     private byte[] probe(byte[] bytes, List<String> spared) {
         ClassNode type = Code.read(bytes, 0);
+        boolean isOurs = COUNTEREXAMPLE.matcher(type.name).matches();
         for (MethodNode method : type.methods) {
             if (method.instructions.size() > 0 && !spared.contains(method.name + method.desc)) {
                 probes.accept(type, method);
-                GuardProbes.insert(type, method);
+                // A counterexample may start a thread, for its time limit.
+                if (!isOurs) {
+                    GuardProbes.insert(type, method);
+                }
             }
         }
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);

@@ -38,6 +38,10 @@ public class Crate {
         return labels.toString();
     }
 
+    public Set<String> allLabels() {
+        return labels;
+    }
+
     public long getLastUse() {
         return lastUse;
     }
@@ -48,10 +52,6 @@ public class Crate {
 
     public char initial(String name) {
         return name.charAt(0);
-    }
-
-    public void save(String path) throws java.io.IOException {
-        new java.io.FileOutputStream(path + postage()).close();
     }
 
     int slack() {

@@ -12,5 +12,6 @@ public class CrateTest {
         crate.add("tools", 3);
         assertEquals(7, crate.postage());
         crate.slack();
+        crate.allLabels().iterator().next();
     }
 }
