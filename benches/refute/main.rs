@@ -55,12 +55,14 @@ fn measure_all(dir: &Path, rows: &[Row]) -> Vec<Measured> {
 fn kept_or_measured(dir: &Path, rows: &[Row]) -> Vec<Measured> {
     let bug = &rows[0].bug_id;
     let path = dir.join("benchmark").join(format!("{bug}.json"));
-    if let Ok(kept) = fs::read(&path) {
-        return serde_json::from_slice(&kept).unwrap();
-    }
-    let mut measured = measure::bug(dir, rows);
+    let keep = |measured: &[Measured]| fs::write(&path, serde_json::to_vec(measured).unwrap()).unwrap();
+    let mut measured = match fs::read(&path) {
+        Ok(kept) => serde_json::from_slice(&kept).unwrap(),
+        Err(_) => measure::bug(dir, rows),
+    };
+    keep(&measured);
     on_plain::check(dir, &mut measured);
-    fs::write(path, serde_json::to_vec(&measured).unwrap()).unwrap();
+    keep(&measured);
     eprintln!("{bug}: {} of {} refuted", measured.iter().filter(|it| it.found.is_some()).count(), measured.len());
     measured
 }

@@ -7,9 +7,9 @@ use std::process::{Command, Output};
 
 use crate::measure::{Found, Measured};
 
-/// `measured` is of one bug.
+/// `measured` is of one bug. Nothing runs if it has been checked.
 pub fn check(dir: &Path, measured: &mut [Measured]) {
-    let Some(refuted) = measured.iter().find(|it| it.found.is_some()) else { return };
+    let Some(refuted) = measured.iter().find(|it| it.found.is_some() && it.holds_on_plain.is_none()) else { return };
     let bug = refuted.row.bug_id.clone();
     let checkout = Checkout::of_buggy_version(&bug);
     let fix = fs::read(dir.join(format!("bugs/{bug}/fix.diff"))).unwrap();
@@ -62,7 +62,7 @@ impl Checkout {
 
     fn run(&self, program: &str, arguments: &[&str]) -> Output {
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(self.0.path()).env("LC_ALL", "en_US.UTF-8");
+        command.args(arguments).current_dir(self.0.path()).env("LC_ALL", "C.UTF-8");
         command.output().expect(program)
     }
 }

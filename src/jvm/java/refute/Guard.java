@@ -75,6 +75,11 @@ public final class Guard {
         return fuel;
     }
 
+    /** The project's code stops at its next tick. */
+    static void drain() {
+        fuel = -1;
+    }
+
     static boolean hasRefused() {
         return hasRefused;
     }

@@ -86,6 +86,8 @@ final class Harvest {
         @Override
         public void ended() {
             fuelOfClass -= FUEL_OF_A_TEST - Math.max(0, Guard.fuel());
+            // The watchdog may have cut the test short.
+            Thread.interrupted();
             Recorder.caught();
             transcript.endTest();
             Guard.begin(FUEL_OF_A_TEST);

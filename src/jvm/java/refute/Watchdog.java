@@ -3,9 +3,9 @@ package patchdeck.refute;
 import java.util.Timer;
 import java.util.TimerTask;
 
-/** Ends a call that is stuck inside the JDK, where the {@link Guard} counts nothing. */
+/** Ends a call or a test that spends its time inside the JDK, where the {@link Guard} counts nothing. */
 final class Watchdog extends TimerTask {
-    private static final int SECONDS_TO_INTERRUPT = 3;
+    private static final int SECONDS_TO_INTERRUPT = 2;
     /** patchdeck then starts another JVM, with another seed. */
     private static final int SECONDS_TO_HALT = 8;
 
@@ -35,6 +35,7 @@ final class Watchdog extends TimerTask {
         if (seconds >= SECONDS_TO_HALT) {
             Runtime.getRuntime().halt(1);
         } else if (seconds >= SECONDS_TO_INTERRUPT) {
+            Guard.drain();
             watched.interrupt();
         }
     }
