@@ -13,7 +13,7 @@ use super::publish;
 use super::role::Role;
 use crate::config::{Edition, PatchFormat, Settings, ValidationSettings};
 use crate::context::{Context, Coverage, ExcusedCoverage};
-use crate::ladder::{Controls, Freshness, Judge, LadderEvent};
+use crate::ladder::{ControlObservers, Controls, Freshness, Judge};
 use crate::patch::{self, Options, Patch, Reading};
 use crate::record::{BugId, BugRecord, EventKind, Message, Origin, Receipt, Reply, Runner, Stage};
 use crate::review::{self, Edit};
@@ -149,7 +149,7 @@ impl PreparedBug {
     }
 }
 
-/// Those on `warm` run beside those on `plain`, and show as an activity of their own.
+/// Those that run beside the fix's show as an activity of their own.
 fn run_controls(
     context: &EngineContext,
     workspace: &mut Workspace,
@@ -159,12 +159,9 @@ fn run_controls(
     on_wait: OnWait,
 ) -> Result<Controls> {
     let bug = workspace.checkout.bug.clone();
-    let on_warm = LazyLock::new(|| context.activities.begin(&bug, None, Stage::Checkout));
-    let observe = |runner, event: LadderEvent| match runner {
-        Runner::Plain => work.follow(event),
-        Runner::Warm => on_warm.follow(event),
-    };
-    Controls::run(workspace, oracle, freshness, &observe, on_wait)
+    let beside = LazyLock::new(|| context.activities.begin(&bug, None, Stage::Checkout));
+    let observers = ControlObservers { first: &|event| work.follow(event), second: &|event| beside.follow(event) };
+    Controls::run(workspace, oracle, freshness, &observers, on_wait)
 }
 
 /// The checkout's identity has the sources, tests, resources, classpath, triggers, JDK, heap and `wrap`.

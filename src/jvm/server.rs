@@ -120,12 +120,12 @@ impl Jvm {
         self.condition
     }
 
-    /// How much of its limit the last finished request used.
+    /// How much of its limit the last request used.
     pub fn charged(&self) -> Duration {
         self.charged
     }
 
-    /// About how much CPU time the JVM had used by then.
+    /// About how much CPU time it used.
     pub fn busy(&self) -> Duration {
         self.busy
     }
@@ -151,13 +151,18 @@ impl Jvm {
 
     fn read_answer(&mut self, limit: Duration, on_event: &mut dyn FnMut(Event)) -> Result<End> {
         let mut deadline = Deadline::new(limit, self.child.inner.id());
+        let end = self.read_until(&mut deadline, on_event);
+        self.charged = deadline.charged();
+        self.busy = deadline.busy();
+        end
+    }
+
+    fn read_until(&mut self, deadline: &mut Deadline, on_event: &mut dyn FnMut(Event)) -> Result<End> {
         let mut stray = Capture::default();
         loop {
             match self.lines.recv_timeout(TICK) {
                 Ok(line) => {
                     if let Some(end) = self.read_line(&line, &mut stray, on_event)? {
-                        self.charged = deadline.charged();
-                        self.busy = deadline.busy();
                         return Ok(end);
                     }
                 }

@@ -102,6 +102,11 @@ impl Leftovers {
 }
 
 impl TestRun {
+    /// Whether it computed until its time ran out, as an endless loop does, and did not wait for something.
+    pub fn has_spun(&self) -> bool {
+        self.end == End::TimedOut && self.busy * 2 > self.charged
+    }
+
     /// Adds the run that came after this one. Each had a limit of its own.
     pub fn append(&mut self, later: Self) {
         self.started.extend(later.started);

@@ -1,8 +1,11 @@
 //! The judge takes a patch up the ladder. An error is the harness's, and says nothing of the patch.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
-use super::climb::{Climb, Disagreement, TestRung};
+use super::climb::Climb;
+use super::decide::{Disagreement, TestRung};
 use super::evidence::speaks_for_itself;
 use super::expectations::{EarlyRungs, Expectations, WarmUse};
 use super::outcome::{Observer, Outcome};
@@ -24,6 +27,7 @@ pub type Gate<'a> = &'a mut dyn FnMut(&str) -> bool;
 pub struct Judge {
     pub expectations: Expectations,
     pub timeouts: RungTimes,
+    after_spin: Duration,
     triggers: Vec<Target>,
 }
 
@@ -31,6 +35,7 @@ impl Judge {
     pub fn new(expectations: Expectations, triggers: &[TestId], settings: &ValidationSettings) -> Self {
         Self {
             timeouts: expectations.passing_times.timeouts(settings),
+            after_spin: expectations.passing_times.after_spin(settings),
             expectations,
             triggers: Target::group(triggers),
         }
@@ -98,6 +103,7 @@ impl Judge {
         let selections = self.triggers.iter().map(Selection::Methods).collect();
         let rung = TestRung {
             is_evident: &|fault| self.is_evident(fault, runner, patch),
+            after_spin: Some(self.after_spin),
             ..TestRung::new(Rung::Trigger, runner, selections, &early.trigger)
         };
         Ok(climb.test(&rung)?.has_passed)

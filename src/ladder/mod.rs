@@ -1,7 +1,9 @@
 //! The ladder: compile, trigger, relevant, full. It stops at the first rung that does not pass.
 
+mod alone;
 mod climb;
 mod controls;
+mod decide;
 mod evidence;
 mod expectations;
 mod expected;
@@ -12,6 +14,6 @@ mod timeouts;
 mod tryout;
 mod warm_suite;
 
-pub use controls::{ControlRun, Controls, Freshness, broken_patch};
+pub use controls::{ControlObservers, ControlRun, Controls, Freshness, broken_patch};
 pub use judge::{Gate, Judge};
 pub use outcome::{Climbed, LadderEvent, Outcome};

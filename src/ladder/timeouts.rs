@@ -9,6 +9,8 @@ use crate::record::Rung;
 
 /// The floor of the compile rung's timeout.
 const LEAST_COMPILE_TIMEOUT: Duration = Duration::from_secs(120);
+/// It takes the place of a longer `min_timeout` after a run that has spun.
+const LEAST_AFTER_SPIN: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct RungTimes {
@@ -30,6 +32,13 @@ impl RungTimes {
             Rung::Relevant => self.relevant,
             Rung::Full => self.full,
         }
+    }
+
+    /// The timeout of the triggers' second run, where the first computed for the whole of its own. `min_timeout` allows
+    /// for a machine that stalls, which that was not.
+    pub fn after_spin(&self, settings: &ValidationSettings) -> Duration {
+        let least = Duration::from_secs_f64(settings.min_timeout).min(LEAST_AFTER_SPIN);
+        self.trigger.mul_f64(settings.timeout_factor).max(least)
     }
 
     /// The timeouts, where these are the times of passing runs. They are the same on both runners, so that the two

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::climb::{Climb, TestRung};
+use super::climb::Climb;
+use super::decide::TestRung;
 use super::expectations::EarlyRungs;
 use super::judge::Judge;
 use crate::failure;

@@ -42,7 +42,7 @@ impl Deadline {
             last_tick: Instant::now(),
             charged: Duration::ZERO,
             unaccounted: Duration::ZERO,
-            threads: HashMap::new(),
+            threads: thread_times(process),
             busy: Duration::ZERO,
         }
     }
@@ -70,7 +70,7 @@ impl Deadline {
         self.charged + self.unaccounted + self.last_tick.elapsed()
     }
 
-    /// The CPU time that was used, up to the last accounting. Zero where the system does not tell.
+    /// The CPU time that was used from the start up to the last accounting. Zero where the system does not tell.
     pub fn busy(&self) -> Duration {
         self.busy
     }

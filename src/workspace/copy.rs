@@ -125,6 +125,13 @@ impl Workspace {
         Ok(run)
     }
 
+    /// Tests the buggy version in a new JVM of patchdeck's own. Both runners keep the patch that they have built.
+    pub fn test_unpatched(&mut self, selection: Selection, limit: Duration) -> Result<TestRun> {
+        let project = &self.checkout.facts.project;
+        let mut jvm = Jvm::start(self.checkout.tools(), self.plain.lend_tree()?, &project.layout)?;
+        selection.run_in(&mut jvm, project, limit, &mut |_| ())
+    }
+
     /// A JVM on the built buggy version, for coverage or a search. It must end before the workspace is used otherwise.
     pub fn lend_jvm(&mut self) -> Result<Jvm> {
         self.warm.lend_jvm()

@@ -42,6 +42,13 @@ impl Plain {
         Ok(true)
     }
 
+    /// The buggy version's build, until the next build or test.
+    pub fn lend_tree(&mut self) -> Result<&Path> {
+        self.is_dirty = true;
+        self.checkout.built.restore(&self.tree)?;
+        Ok(&self.tree)
+    }
+
     /// Makes the tree the patched version, with as much of the buggy version's build as still holds.
     fn lay_out(&mut self, patch: &Patch, stale: Stale) -> Result<()> {
         self.is_dirty = true;

@@ -161,6 +161,24 @@ fn nothing_leaks_between_patches_and_only_what_recurs_counts() {
 }
 
 #[test]
+fn only_a_hang_that_computes_gets_a_shorter_second_run() {
+    let experiment = local("", &with_fix());
+    let settings = fs::read_to_string(experiment.dir.join("experiment.toml")).unwrap();
+    experiment.write("experiment.toml", &settings.replace("min_timeout = 2", "min_timeout = 8"));
+    let slow_after = |name: &str, hang: &str| {
+        let mark =
+            |run: u32| format!("new java.io.File(\"{}{run}\").mkdir()", experiment.top.path().join(name).display());
+        let runs = format!("if ({}) {{ {hang} }} else if ({}) Thread.sleep(6500);", mark(1), mark(2));
+        twice(&format!("try {{ {runs} }} catch (InterruptedException e) {{ }} return n * 2;"))
+    };
+    let cases = [
+        (slow_after("spin", "while (n > 0) n |= 1;"), "trigger timeout", "three"),
+        (slow_after("stall", "Thread.sleep(60000);"), "full pass", ""),
+    ];
+    check(&experiment, "Calc-1", &cases);
+}
+
+#[test]
 fn a_local_bug_needs_no_fix_but_a_trigger_that_fails() {
     let experiment = local("", "triggers = ['calc.CalcTest::three']");
     check(

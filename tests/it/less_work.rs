@@ -101,8 +101,8 @@ fn patches_with_the_same_bytecode_share_only_a_plausible_outcome() {
     experiment.expect("verify", 0);
 }
 
-#[test]
-fn relevant_tests_that_are_most_of_a_large_suite_run_once() {
+/// It has 60 further test classes, of which the first 40 are relevant.
+fn with_large_suite() -> Tiny {
     let experiment = Tiny::new(1, "");
     let classes: Vec<String> = (0..60).map(|n| format!("More{n}Test")).collect();
     for (n, class) in classes.iter().enumerate() {
@@ -113,20 +113,80 @@ fn relevant_tests_that_are_most_of_a_large_suite_run_once() {
     let settings = std::fs::read_to_string(experiment.dir.join("experiment.toml")).unwrap();
     let relevant = format!("relevant = {:?}, inject = 'ant.diff'", &classes[..40]);
     experiment.write("experiment.toml", &settings.replace("inject = 'ant.diff'", &relevant));
+    experiment
+}
 
-    let breaking = |n| {
-        tiny::reply(
-            "ant",
-            &format!("java.util.Locale.setDefault(new java.util.Locale(\"en\", \"US\", \"{n}\")); return 1;"),
-        )
-    };
+/// Breaks `More{n}Test`, once the condition has held.
+fn breaking_if(condition: &str, n: u32) -> String {
+    let breaks = format!("java.util.Locale.setDefault(new java.util.Locale(\"en\", \"US\", \"{n}\"));");
+    tiny::reply("ant", &format!("if ({condition}) {breaks} return 1;"))
+}
+
+fn is_called_by(class: &str) -> String {
+    format!("new Throwable().getStackTrace()[1].getClassName().equals(\"{class}\")")
+}
+
+fn last_log(experiment: &Tiny, receipt: &Value) -> String {
+    let last = receipt["rungs"].as_array().unwrap().last().unwrap();
+    std::fs::read_to_string(experiment.dir.join(last["log_file"].as_str().unwrap())).unwrap()
+}
+
+#[test]
+fn a_large_suite_runs_once_unless_its_failure_is_in_doubt() {
+    let experiment = with_large_suite();
+    let once = |name| format!("new java.io.File(\"{}\").mkdir()", experiment.top.path().join(name).display());
     let cases = [
-        (breaking(7), "relevant fail", "More7Test"),
-        (breaking(47), "full fail", "More47Test"),
+        (breaking_if("true", 7), "relevant fail", "More7Test"),
+        (breaking_if("true", 47), "full fail", "More47Test"),
         (tiny::reply("ant", "return 3 - 2;"), "full pass", ""),
+        (breaking_if(&is_called_by("More50Test"), 51), "full fail", "More51Test"),
+        (breaking_if(&format!("{} && {}", is_called_by("More52Test"), once("flaky")), 52), "full pass", ""),
     ];
     let receipts = check(&experiment, "ant", &cases);
     let relevant = rung(&receipts[2], "relevant");
     assert_eq!(json!([relevant["tests_run"], relevant["millis"], relevant["runner"]]), json!([40, 0, "plain"]));
+
+    let ran_twice = |receipt| last_log(&experiment, receipt).contains("An earlier run");
+    assert_eq!([&receipts[0], &receipts[1], &receipts[3], &receipts[4]].map(ran_twice), [false, false, true, true]);
+    assert!(
+        last_log(&experiment, &receipts[1]).contains("the 1 failing test failed with the patch and passed without")
+    );
+    assert_eq!(receipts[4]["flaky_tests"], json!(["More52Test::holds"]));
     experiment.expect("verify", 0);
+}
+
+#[test]
+fn a_test_that_needs_an_earlier_class_is_not_judged_alone() {
+    let experiment = with_large_suite();
+    let hiccup = experiment.top.path().join("hiccup");
+    let test = |class: &str, body: &str| {
+        let source = format!("public class {class} {{ @org.junit.Test public void holds() {{ {body} }} }}");
+        experiment.write(&format!("farm/src/test/java/{class}.java"), &source);
+    };
+    test("More58Test", "new java.io.File(\"left\").mkdir();");
+    test(
+        "More59Test",
+        &format!("assert new java.io.File(\"left\").exists() && !new java.io.File({hiccup:?}).delete();"),
+    );
+    experiment.expect("controls", 0);
+
+    std::fs::write(&hiccup, "").unwrap();
+    let receipts = check(&experiment, "ant", &[(tiny::reply("ant", "return 3 - 2;"), "full pass", "")]);
+    assert_eq!(receipts[0]["flaky_tests"], json!(["More59Test::holds"]));
+}
+
+#[test]
+fn a_subset_of_a_large_suite_confirms_its_own_failure() {
+    let experiment = with_large_suite();
+    let settings = std::fs::read_to_string(experiment.dir.join("experiment.toml")).unwrap();
+    experiment.write("experiment.toml", &settings.replace("[subject]", "[validation]\nfull = 'warm'\n[subject]"));
+    // A test that only reads the name of the classpath sees none of the project.
+    let body = "assert System.getProperty(\"java.class.path\") != null;";
+    let source = format!("public class PathTest {{ @org.junit.Test public void holds() {{ {body} }} }}");
+    experiment.write("farm/src/test/java/PathTest.java", &source);
+
+    let throws = tiny::reply("ant", &format!("if ({}) throw new Error(); return 1;", is_called_by("More47Test")));
+    let receipts = check(&experiment, "ant", &[(throws, "full fail", "More47Test")]);
+    let log = last_log(&experiment, &receipts[0]);
+    assert!(log.starts_with("61 of 62 test classes ran") && log.contains("passed without it"), "{log}");
 }

@@ -7,9 +7,10 @@ use std::thread;
 
 use anyhow::{Result, anyhow};
 
-use super::on_plain::{self, Controls, Lead};
+use super::on_plain::{self, Beside, Controls, Lead};
 use super::on_warm::{self, WarmRuns};
 use super::patches::ControlBench;
+use super::rejections::Rejections;
 use crate::config::ValidationSettings;
 use crate::ladder::outcome::LadderEvent;
 use crate::process::{Cancellation, Stopped};
@@ -24,8 +25,16 @@ pub enum Freshness {
     Fresh,
 }
 
-/// The two runners' controls run side by side, so this hears which one an event is of.
-pub type ControlObserver<'a> = &'a (dyn Fn(Runner, LadderEvent) + Sync);
+type Follow<'a> = &'a (dyn Fn(LadderEvent) + Sync);
+
+/// Two controls may run at a time.
+pub struct ControlObservers<'a> {
+    pub first: Follow<'a>,
+    pub second: Follow<'a>,
+}
+
+/// Those on `warm` are missing where the fix failed on `plain` before they could begin.
+type OnBothRunners = (Controls, Option<Result<WarmRuns>>);
 
 const PLAIN: &str = "plain";
 
@@ -34,7 +43,7 @@ impl Controls {
         workspace: &mut Workspace,
         oracle: &Oracle,
         freshness: Freshness,
-        observe: ControlObserver,
+        observers: &ControlObservers,
         on_wait: OnWait,
     ) -> Result<Self> {
         let checkout = Arc::clone(&workspace.checkout);
@@ -49,23 +58,19 @@ impl Controls {
             return Ok(known);
         }
 
-        let on_plain = |workspace: &mut Workspace, tell: &mut dyn FnMut(Lead)| -> Result<Self> {
-            if let Some(known) = load(PLAIN) {
-                known.expectations.iter().for_each(|expectations| tell(Lead::of(expectations)));
-                return Ok(known);
-            }
-            let observe = &mut |event: LadderEvent| observe(Runner::Plain, event);
-            on_plain::run(&mut ControlBench { workspace, oracle, observe }, tell)?.keep(&checkout, PLAIN)
-        };
-        if wanted == PLAIN {
-            return on_plain(workspace, &mut drop);
-        }
-        if let Some(obstacle) = on_warm::obstacle(workspace, oracle) {
-            return on_warm::refuse(on_plain(workspace, &mut drop)?, obstacle).keep(&checkout, wanted);
+        let known = load(PLAIN);
+        let obstacle = on_warm::obstacle(workspace, oracle).filter(|_| wanted != PLAIN);
+        if wanted == PLAIN || obstacle.is_some() {
+            let plain = known.map_or_else(|| on_plain(workspace, oracle, observers.first, None), Ok)?;
+            let Some(obstacle) = obstacle else { return Ok(plain) };
+            return on_warm::refuse(plain, obstacle).keep(&checkout, wanted);
         }
 
-        let on_spare = |tell: &mut dyn FnMut(Lead)| on_plain(&mut Workspace::new(Arc::clone(&checkout))?, tell);
-        match beside_warm(on_spare, workspace, oracle, observe)? {
+        let found = match known {
+            Some(plain) => after_plain(plain, workspace, oracle, observers.first),
+            None => side_by_side(workspace, oracle, observers)?,
+        };
+        match found {
             (plain, None) => Ok(plain),
             (plain, Some(Ok(warm))) => on_warm::compare(plain, warm, &checkout).keep(&checkout, wanted),
             (_, Some(Err(error))) if error.is::<Stopped>() => Err(error),
@@ -85,23 +90,39 @@ impl Controls {
     }
 }
 
-/// The warm controls begin once those on `plain` have given their lead, which they do before the whole suite.
-fn beside_warm(
-    on_plain: impl FnOnce(&mut dyn FnMut(Lead)) -> Result<Controls>,
-    workspace: &mut Workspace,
-    oracle: &Oracle,
-    observe: ControlObserver,
-) -> Result<(Controls, Option<Result<WarmRuns>>)> {
+fn on_plain(workspace: &mut Workspace, oracle: &Oracle, observe: Follow, beside: Option<Beside>) -> Result<Controls> {
+    let controls = on_plain::run(&mut ControlBench { workspace, oracle, observe: &mut |event| observe(event) }, beside);
+    // Its tree may still hold the fix.
+    workspace.tidy();
+    controls?.keep(&workspace.checkout, PLAIN)
+}
+
+fn after_plain(plain: Controls, workspace: &mut Workspace, oracle: &Oracle, observe: Follow) -> OnBothRunners {
+    let bench = &mut ControlBench { workspace, oracle, observe: &mut |event| observe(event) };
+    let warm = plain.expectations.as_ref().ok().map(|expectations| on_warm::run(bench, &Lead::of(expectations)));
+    (plain, warm)
+}
+
+/// The fix climbs on `plain` in a spare workspace. The given one runs the rejections meanwhile, and then the warm
+/// controls, once it has their lead.
+fn side_by_side(workspace: &mut Workspace, oracle: &Oracle, observers: &ControlObservers) -> Result<OnBothRunners> {
+    let mut spare = Workspace::new(Arc::clone(&workspace.checkout))?;
     workspace.warm_up();
     let cancellation = Cancellation::of_this_thread();
+    let (lead, leads) = mpsc::channel();
+    let (hand_over, rejections) = mpsc::channel();
     thread::scope(|scope| {
-        let (sender, leads) = mpsc::channel();
         let warm = scope.spawn(move || {
             cancellation.bind_to_this_thread();
-            let observe = &mut |event: LadderEvent| observe(Runner::Warm, event);
-            leads.recv().ok().map(|lead| on_warm::run(&mut ControlBench { workspace, oracle, observe }, &lead))
+            let bench = &mut ControlBench { workspace, oracle, observe: &mut |event| (observers.second)(event) };
+            // After an error the other thread runs them itself, and reports it if it recurs.
+            if let Ok(ahead) = Rejections::run_ahead(bench) {
+                let _ = hand_over.send(ahead);
+            }
+            drop(hand_over);
+            leads.recv().ok().map(|lead| on_warm::run(bench, &lead))
         });
-        let plain = on_plain(&mut move |lead| drop(sender.send(lead)));
+        let plain = on_plain(&mut spare, oracle, observers.first, Some(Beside { lead, rejections }));
         let warm = warm.join().map_err(|_| anyhow!("the warm controls panicked"))?;
         Ok((plain?, warm))
     })

@@ -5,7 +5,8 @@ mod on_plain;
 mod on_warm;
 mod patches;
 mod reference;
+mod rejections;
 
-pub use cache::Freshness;
+pub use cache::{ControlObservers, Freshness};
 pub use on_plain::Controls;
 pub use patches::{ControlRun, broken_patch};

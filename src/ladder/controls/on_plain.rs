@@ -1,15 +1,17 @@
 //! The controls on `plain`: whether a bug reproduces, and what its patches are held to.
 //!
-//! The developer's fix runs first, since the timeouts of the others scale from it.
+//! The timeouts of all patches scale from the developer's fix.
 
 use std::collections::BTreeSet;
+use std::sync::mpsc::{Receiver, Sender};
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::patches::{ControlBench, ControlRun, Empty, Learnt};
+use super::patches::{ControlBench, ControlRun, Learnt};
 use super::reference::ReferenceClimb;
+use super::rejections::Rejections;
 use crate::jvm::TestRun;
 use crate::ladder::expectations::{EarlyRungs, Expectations, WarmUse};
 use crate::ladder::outcome::Outcome;
@@ -45,6 +47,12 @@ impl Lead {
     }
 }
 
+/// The ends of the channels to a thread that runs the other controls meanwhile.
+pub struct Beside {
+    pub lead: Sender<Lead>,
+    pub rejections: Receiver<Rejections>,
+}
+
 /// What each rung showed of the reference version, if it was climbed on its own and passed.
 struct Reference {
     outcome: Outcome,
@@ -53,7 +61,8 @@ struct Reference {
     full: Option<Learnt>,
 }
 
-pub fn run(bench: &mut ControlBench, tell: &mut dyn FnMut(Lead)) -> Result<Controls> {
+pub fn run(bench: &mut ControlBench, beside: Option<Beside>) -> Result<Controls> {
+    let tell = &mut |lead| drop(beside.as_ref().map(|beside| beside.lead.send(lead)));
     let (Reference { outcome, trigger, relevant, full }, lead) = climb_reference(bench, tell)?;
     let Some(full) = full else {
         let fault = format!("does not pass here: {}", text::clip(&outcome.summary, 600));
@@ -68,11 +77,13 @@ pub fn run(bench: &mut ControlBench, tell: &mut dyn FnMut(Lead)) -> Result<Contr
     let relevant_time = relevant.as_ref().unwrap_or(&full).run.charged;
     let passing_times = RungTimes { relevant: relevant_time, full: full.run.charged, ..lead.passing_times };
     let timeouts = passing_times.timeouts(&bench.workspace.checkout.tools().validation);
-    let empty = bench.empty(Runner::Plain, timeouts)?;
-    let broken = bench.broken(Runner::Plain, timeouts)?;
+    let ahead = beside.and_then(|beside| beside.rejections.recv().ok()).filter(|ahead| ahead.hold_for(timeouts));
+    let rejections = ahead.map_or_else(|| Rejections::run(bench, timeouts), Ok)?;
+    let reproduces = rejections.check();
+    let Rejections { empty, broken, .. } = rejections;
 
     let trigger = empty.expected_of_triggers(trigger, &bench.workspace.checkout.facts.triggers);
-    let expectations = check(&empty, &broken).map(|()| Expectations {
+    let expectations = reproduces.map(|()| Expectations {
         relevant_classes: lead.relevant_classes,
         suite_sleeps: full.run.charged > LONG_SUITE && full.run.busy * 2 < full.run.charged,
         full: if bench.oracle.fix.is_some() { full.expected } else { full.expected.with(&trigger) },
@@ -119,15 +130,6 @@ fn of_failing_reference(bench: &ControlBench, outcome: Outcome, fault: &str) -> 
         if bench.oracle.fix.is_some() { "the developer's fix" } else { "the buggy version, without its triggers," };
     let runs = bench.fix_control(Runner::Plain, outcome, false).into_iter().collect();
     Controls { runs, expectations: Err(format!("{version} {fault}")) }
-}
-
-/// The error says why the bug is unreproducible.
-fn check(empty: &Empty, broken: &ControlRun) -> Result<(), String> {
-    match &empty.passing_trigger {
-        Some(test) => Err(format!("the trigger {test} does not fail on the buggy version")),
-        None if !broken.as_expected => Err("a patch that is not Java was not stopped at the compile rung".into()),
-        None => Ok(()),
-    }
 }
 
 fn in_running_order(classes: &[String], run: Option<&TestRun>) -> Vec<String> {

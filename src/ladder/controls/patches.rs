@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::jvm::{End, Target, TestRun};
-use crate::ladder::climb::{Climb, TestRung};
+use crate::ladder::climb::Climb;
+use crate::ladder::decide::TestRung;
 use crate::ladder::expected::Expected;
 use crate::ladder::outcome::{LadderEvent, Observer, Outcome};
 use crate::ladder::timeouts::RungTimes;

@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use super::patches::{self, ControlBench, Learnt};
 use crate::jvm::{Changes, Recording, Target};
-use crate::ladder::climb::{Climb, TestRung, Tested};
+use crate::ladder::climb::{Climb, Tested};
+use crate::ladder::decide::{LARGE_SUITE, TestRung};
 use crate::ladder::expected::{Expected, has_worded_cases};
 use crate::ladder::outcome::{LadderEvent, Outcome};
 use crate::ladder::timeouts::RungTimes;
@@ -15,9 +16,6 @@ use crate::patch::Patch;
 use crate::record::{ControlKind, Rung, Runner, TestId};
 use crate::subject::{Checkout, Selection};
 use crate::workspace::JvmNeed;
-
-/// With fewer test classes than this, running the relevant ones twice costs little.
-const LARGE_SUITE: usize = 50;
 
 static UNCHANGED: Patch = Patch { changes: Vec::new(), repairs: Vec::new() };
 

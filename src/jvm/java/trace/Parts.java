@@ -30,7 +30,7 @@ final class Parts {
             "java/lang/(ProcessBuilder\\.start|Runtime\\.exec|ClassLoader\\.<init>)"
                     + "|java/net/URLClassLoader\\.(<init>|newInstance)|javax/tools/.*");
 
-    private static final Pattern NAME_OF_CODE = Pattern.compile("\\.(java|class)($|[^\\w.])|src/main|java\\.class\\.path");
+    private static final Pattern NAME_OF_CODE = Pattern.compile("\\.(java|class)($|[^\\w.])|src/main");
 
     private Parts() {}
 
