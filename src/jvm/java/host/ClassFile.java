@@ -83,7 +83,7 @@ public final class ClassFile {
     }
 
     /** Every class file in a folder and below it. */
-    static List<File> under(File folder) throws IOException {
+    public static List<File> under(File folder) throws IOException {
         if (!folder.exists()) {
             return Collections.emptyList();
         }

@@ -2,11 +2,9 @@ package patchdeck.refute;
 
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
+import patchdeck.ClassFile;
 import patchdeck.Project;
 
 /** The project as it was, as the developer fixed it, and as the patch has it. */
@@ -39,13 +37,11 @@ final class Versions {
 
     static Set<String> classesIn(File folder) throws IOException {
         Set<String> names = new TreeSet<>();
-        if (!folder.isDirectory()) {
-            return names;
-        }
-        try (Stream<Path> files = Files.walk(folder.toPath())) {
-            files.map(file -> folder.toPath().relativize(file).toString())
-                    .filter(path -> path.endsWith(".class") && !path.contains("-"))
-                    .forEach(path -> names.add(path.substring(0, path.lastIndexOf('.')).replace('/', '.')));
+        for (File file : ClassFile.under(folder)) {
+            String path = folder.toPath().relativize(file.toPath()).toString();
+            if (!path.contains("-")) {
+                names.add(path.substring(0, path.lastIndexOf('.')).replace('/', '.'));
+            }
         }
         return names;
     }
