@@ -6,6 +6,8 @@
 //! With no part named, all five run; with no bug named, all of the file's.
 
 mod by_hand;
+#[path = "../support/defects4j.rs"]
+mod defects4j;
 mod own;
 mod run_test;
 mod tried;
@@ -106,7 +108,7 @@ fn compare(scratch: &Path, cases: &BTreeMap<String, Vec<Case>>, with_plain: bool
             cases.iter().zip(&warm.patches).filter(|(case, _)| case.is_rejected_early()).collect();
         let from = early.len();
         if with_baseline {
-            let by_hand = by_hand::seconds(scratch, bug, rejected.iter().map(|(_, tried)| tried.diff.as_path()));
+            let by_hand = by_hand::seconds(bug, rejected.iter().map(|(_, tried)| tried.diff.as_path()));
             early.extend(rejected.iter().zip(by_hand).map(|((_, tried), slow)| (tried.seconds, slow, tried.is_warm)));
         }
         let [ours, theirs] =

@@ -6,6 +6,8 @@
 //! is RGT's verdict, where there is one. DIR is the experiment, which is made if it is missing. The whole takes hours,
 //! so each bug's result is kept in `DIR/benchmark`, and a later run takes it from there.
 
+#[path = "../support/defects4j.rs"]
+mod defects4j;
 mod measure;
 mod on_plain;
 mod table;

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Output};
 
+use crate::defects4j::Checkout;
 use crate::measure::{Found, Measured};
 
 /// `measured` is of one bug. Nothing runs if it has been checked.
 pub fn check(dir: &Path, measured: &mut [Measured]) {
     let Some(refuted) = measured.iter().find(|it| it.found.is_some() && it.holds_on_plain.is_none()) else { return };
     let bug = refuted.row.bug_id.clone();
-    let checkout = Checkout::of_buggy_version(&bug);
+    let checkout = Checkout::new(&bug, 'b');
     let fix = fs::read(dir.join(format!("bugs/{bug}/fix.diff"))).unwrap();
 
     // Several patches of a bug often have one test, under several names.
@@ -27,42 +27,23 @@ pub fn check(dir: &Path, measured: &mut [Measured]) {
     }
 }
 
-struct Checkout(tempfile::TempDir);
-
 impl Checkout {
-    fn of_buggy_version(bug: &str) -> Self {
-        let (project, number) = bug.rsplit_once('-').expect("a bug is named as Lang-1 is");
-        let checkout = Self(tempfile::tempdir().unwrap());
-        let made = checkout.run("defects4j", &["checkout", "-p", project, "-v", &format!("{number}b"), "-w", "."]);
-        assert!(made.status.success(), "{bug}: {}", String::from_utf8_lossy(&made.stderr));
-        checkout
-    }
-
     /// How many tests fail with the diff applied; `None` where the test did not run.
     fn failures(&self, diff: &[u8], found: &Found, source: &str) -> Option<usize> {
-        let file = self.0.path().join(self.test_dir()).join(found.test.split("::").next()?.replace('.', "/") + ".java");
+        let file = self.dir().join(self.test_dir()).join(found.test.split("::").next()?.replace('.', "/") + ".java");
         fs::create_dir_all(file.parent()?).unwrap();
         fs::write(&file, source).unwrap();
-        fs::write(self.0.path().join("change.diff"), diff).unwrap();
 
-        assert!(self.run("git", &["apply", "change.diff"]).status.success(), "git refuses a patch");
-        let tested = self.run("timeout", &["300", "defects4j", "test", "-t", &found.test]);
-        assert!(self.run("git", &["apply", "-R", "change.diff"]).status.success());
+        let tested = self.with_patch(diff, || self.run("timeout", &["300", "defects4j", "test", "-t", &found.test]));
         fs::remove_file(file).unwrap();
 
-        let has_run = fs::read_to_string(self.0.path().join("all_tests")).ok()?.contains("testCounterexample(");
+        let has_run = fs::read_to_string(self.dir().join("all_tests")).ok()?.contains("testCounterexample(");
         let said = String::from_utf8_lossy(&tested.stdout);
         said.lines().next()?.strip_prefix("Failing tests: ")?.parse().ok().filter(|_| has_run)
     }
 
     fn test_dir(&self) -> String {
-        let properties = fs::read_to_string(self.0.path().join("defects4j.build.properties")).unwrap();
+        let properties = fs::read_to_string(self.dir().join("defects4j.build.properties")).unwrap();
         properties.lines().find_map(|line| line.strip_prefix("d4j.dir.src.tests=")).unwrap().to_owned()
-    }
-
-    fn run(&self, program: &str, arguments: &[&str]) -> Output {
-        let mut command = Command::new(program);
-        command.args(arguments).current_dir(self.0.path()).env("LC_ALL", "C.UTF-8");
-        command.output().expect(program)
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::cost::Cost;
-use crate::script::Checkout;
+use crate::defects4j::Checkout;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Row {
@@ -60,7 +60,7 @@ impl Contender {
     pub fn judge(self, rows: &[Row]) -> Measured {
         let scratch = tempfile::tempdir().unwrap();
         match self {
-            Self::Script => by_script(scratch.path(), rows),
+            Self::Script => by_script(rows),
             Self::Plain => by_import(scratch.path(), "runner = 'plain'", rows),
             Self::Default => by_import(scratch.path(), "", rows),
             Self::FullWarm => by_import(scratch.path(), "full = 'warm'", rows),
@@ -68,10 +68,10 @@ impl Contender {
     }
 }
 
-fn by_script(scratch: &Path, rows: &[Row]) -> Measured {
+fn by_script(rows: &[Row]) -> Measured {
     let mut in_real_suites = 0.0;
     let (cost, outcomes) = Cost::of(|| {
-        let checkout = Checkout::new(scratch, &rows[0].bug_id, 'b');
+        let checkout = Checkout::new(&rows[0].bug_id, 'b');
         assert!(checkout.compiles(), "{} does not compile", rows[0].bug_id);
         let triggers = checkout.triggers();
         let mut judge = || {
@@ -82,7 +82,7 @@ fn by_script(scratch: &Path, rows: &[Row]) -> Measured {
             let plausible = failing.as_ref().is_some_and(Vec::is_empty);
             Outcome { compiles, plausible, failing_tests: failing.unwrap_or_default() }
         };
-        rows.iter().map(|row| checkout.with_patch(&row.patch, &mut judge)).collect()
+        rows.iter().map(|row| checkout.with_patch(row.patch.as_bytes(), &mut judge)).collect()
     });
     Measured { cost, in_real_suites, outcomes }
 }

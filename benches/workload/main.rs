@@ -1,16 +1,20 @@
 //! Whole runs on real Defects4J, against a lab's own script. `docs/performance.md` has the method.
 //!
-//!     cargo bench --bench workload -- FILE [script] [plain] [default] [full-warm] [BUG...] [all]
+//!     cargo bench --bench workload -- FILE [script] [plain] [default] [full-warm] [BUG...] [sum] [all]
 //!     cargo bench --bench workload -- set-up BUG...
+//!     cargo bench --bench workload -- memory ARGUMENTS OF PATCHDECK...
 //!
-//! FILE is JSON Lines with `bug_id`, `tool`, `patch`, `compiles` and `plausible`. `all` is every bug in one run. With
-//! no contender named, all four run; with no bug named, each of the file's, and `all`.
+//! FILE is JSON Lines with `bug_id`, `tool`, `patch`, `compiles` and `plausible`. `sum` adds up the bugs' runs, and
+//! `all` is every bug in one run. With no contender named, all four run; with no bug named, each of the file's and those two.
 //!
 //! The script alone takes over an hour, so each result is kept in `target/tmp/workload`, and a later run takes it from
 //! there. Delete that folder to measure afresh.
 
 mod contender;
 mod cost;
+#[path = "../support/defects4j.rs"]
+mod defects4j;
+mod memory;
 mod script;
 mod set_up;
 
@@ -20,14 +24,16 @@ use std::{env, fs};
 
 use contender::{Contender, Measured, Row};
 
+const SUM: &str = "sum";
 const ALL: &str = "all";
 
 fn main() -> ExitCode {
     let words: Vec<String> = env::args().skip(1).filter(|word| word != "--bench").collect();
     match words.split_first() {
         Some((first, bugs)) if first == "set-up" => set_up::compare(bugs),
+        Some((first, arguments)) if first == "memory" => return memory::watch(arguments),
         Some((file, choices)) => return compare(&read_rows(file), choices),
-        None => eprintln!("usage: cargo bench --bench workload -- FILE [CONTENDER...] [BUG...], or -- set-up BUG..."),
+        None => eprintln!("name a file of patches, `set-up` or `memory`; docs/performance.md has examples"),
     }
     ExitCode::SUCCESS
 }
@@ -40,7 +46,7 @@ fn read_rows(file: &str) -> Vec<Row> {
 fn compare(rows: &[Row], choices: &[String]) -> ExitCode {
     let mut bugs: Vec<&str> = rows.iter().map(|row| row.bug_id.as_str()).collect();
     bugs.dedup();
-    bugs.push(ALL);
+    bugs.extend([SUM, ALL]);
 
     let mut differences = 0;
     println!("{:<12} {:<10} {:>8} {:>8} {:>9} {:>8} {:>8}", "bug", "", "clock s", "CPU s", "suites s", "clock", "CPU");
@@ -64,11 +70,11 @@ fn chosen<'a, T: Copy>(all: &[T], name: impl Fn(T) -> &'a str, choices: &[String
 }
 
 fn rows_of(rows: &[Row], bug: &str) -> Vec<Row> {
-    rows.iter().filter(|row| bug == ALL || row.bug_id == bug).cloned().collect()
+    rows.iter().filter(|row| [SUM, ALL].contains(&bug) || row.bug_id == bug).cloned().collect()
 }
 
 fn measure(contender: Contender, rows: &[Row], bug: &str) -> Measured {
-    if contender == Contender::Script && bug == ALL {
+    if bug == SUM || (contender == Contender::Script && bug == ALL) {
         let each = rows.chunk_by(|a, b| a.bug_id == b.bug_id).map(|own| measure(contender, own, &own[0].bug_id));
         return one_after_another(each.collect());
     }

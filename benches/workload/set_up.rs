@@ -2,7 +2,7 @@
 
 use crate::contender::{json_files, patchdeck_in};
 use crate::cost::Cost;
-use crate::script::Checkout;
+use crate::defects4j::Checkout;
 
 pub fn compare(bugs: &[String]) {
     println!("{:<20} {:>9} {:>9} {:>7} {:>7}  outcome", "bug", "script s", "ours s", "clock", "CPU");
@@ -25,7 +25,7 @@ fn compare_on(bug: &str) -> Option<f64> {
     }
 
     let (script, _) = Cost::of(|| {
-        let checkout = Checkout::new(scratch.path(), bug, 'f');
+        let checkout = Checkout::new(bug, 'f');
         checkout.compiles().then(|| checkout.failing_tests())
     });
     let record = json_files(&scratch.path().join("experiment/bugs")).into_iter().find(|it| it["runner"].is_string())?;
