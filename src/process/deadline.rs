@@ -22,16 +22,24 @@ pub struct Deadline {
     charged: Duration,
     /// The time since the last accounting.
     unaccounted: Duration,
-    /// By thread, at the last accounting.
-    threads: HashMap<PathBuf, ThreadTimes>,
+    /// By thread, at the last accounting. They are first read at the first tick, which most requests never reach.
+    threads: Option<HashMap<PathBuf, ThreadTimes>>,
     busy: Duration,
 }
 
-/// Since the thread began.
 #[derive(Clone, Copy, Default)]
 struct ThreadTimes {
     running: Duration,
     waiting_for_a_core: Duration,
+}
+
+impl ThreadTimes {
+    fn since(self, before: Self) -> Self {
+        Self {
+            running: self.running.saturating_sub(before.running),
+            waiting_for_a_core: self.waiting_for_a_core.saturating_sub(before.waiting_for_a_core),
+        }
+    }
 }
 
 impl Deadline {
@@ -42,7 +50,7 @@ impl Deadline {
             last_tick: Instant::now(),
             charged: Duration::ZERO,
             unaccounted: Duration::ZERO,
-            threads: thread_times(process),
+            threads: None,
             busy: Duration::ZERO,
         }
     }
@@ -55,7 +63,8 @@ impl Deadline {
         }
         self.last_tick = Instant::now();
         self.unaccounted += without_suspension(elapsed);
-        if self.unaccounted >= ACCOUNTING_PERIOD || self.charged + self.unaccounted >= self.limit {
+        let is_near = self.charged + self.unaccounted >= self.limit;
+        if self.threads.is_none() || self.unaccounted >= ACCOUNTING_PERIOD || is_near {
             self.account();
         }
         true
@@ -70,21 +79,23 @@ impl Deadline {
         self.charged + self.unaccounted + self.last_tick.elapsed()
     }
 
-    /// The CPU time that was used from the start up to the last accounting. Zero where the system does not tell.
+    /// The CPU time that was used from the first tick up to the last accounting. Zero where the system does not tell.
     pub fn busy(&self) -> Duration {
         self.busy
     }
 
     fn account(&mut self) {
         let threads = thread_times(self.process);
-        let mut starved = Duration::ZERO;
+        let earlier = self.threads.as_ref().unwrap_or(&threads);
+        let mut longest = ThreadTimes::default();
         for (thread, now) in &threads {
-            let before = self.threads.get(thread).copied().unwrap_or_default();
-            starved = starved.max(now.waiting_for_a_core.saturating_sub(before.waiting_for_a_core));
-            self.busy += now.running.saturating_sub(before.running);
+            let spent = now.since(earlier.get(thread).copied().unwrap_or_default());
+            longest.running = longest.running.max(spent.running);
+            longest.waiting_for_a_core = longest.waiting_for_a_core.max(spent.waiting_for_a_core);
+            self.busy += spent.running;
         }
-        self.threads = threads;
-        self.charged += without_starvation(std::mem::take(&mut self.unaccounted), starved);
+        self.threads = Some(threads);
+        self.charged += without_starvation(std::mem::take(&mut self.unaccounted), longest);
     }
 }
 
@@ -93,11 +104,14 @@ fn without_suspension(elapsed: Duration) -> Duration {
     elapsed.min(2 * TICK)
 }
 
-fn without_starvation(elapsed: Duration, starved: Duration) -> Duration {
-    elapsed.saturating_sub(starved).max(elapsed / SLOWEST)
+/// `longest` has the longest of each time among the threads. One that waits, such as the garbage collector's, does not
+/// excuse the time for which another has run.
+fn without_starvation(elapsed: Duration, longest: ThreadTimes) -> Duration {
+    let unstarved = elapsed.saturating_sub(longest.waiting_for_a_core);
+    unstarved.max(longest.running).clamp(elapsed / SLOWEST, elapsed)
 }
 
-/// Of each thread of a process, and of its descendants.
+/// Of each thread of a process and of its descendants, since the thread began.
 fn thread_times(process: u32) -> HashMap<PathBuf, ThreadTimes> {
     let mut times = HashMap::new();
     let mut processes = vec![process.to_string()];
@@ -119,12 +133,25 @@ fn thread_times(process: u32) -> HashMap<PathBuf, ThreadTimes> {
 mod tests {
     use super::*;
 
+    fn ms(millis: u64) -> Duration {
+        Duration::from_millis(millis)
+    }
+
+    fn longest(running: u64, waiting: u64) -> ThreadTimes {
+        ThreadTimes { running: ms(running), waiting_for_a_core: ms(waiting) }
+    }
+
+    #[test]
+    fn the_time_that_a_thread_has_run_is_charged_while_another_waits() {
+        assert_eq!(without_starvation(ms(300), longest(250, 200)), ms(250));
+        assert_eq!(without_starvation(ms(300), longest(9000, 200)), ms(300));
+    }
+
     #[test]
     fn waiting_for_a_core_and_suspension_are_not_charged() {
-        let ms = Duration::from_millis;
-        assert_eq!(without_starvation(ms(300), ms(0)), ms(300));
-        assert_eq!(without_starvation(ms(300), ms(200)), ms(100));
-        assert_eq!(without_starvation(ms(300), ms(9000)), ms(15));
+        assert_eq!(without_starvation(ms(300), longest(0, 0)), ms(300));
+        assert_eq!(without_starvation(ms(300), longest(100, 200)), ms(100));
+        assert_eq!(without_starvation(ms(300), longest(0, 9000)), ms(15));
         assert_eq!(without_suspension(ms(3_600_000)), ms(500));
     }
 }
