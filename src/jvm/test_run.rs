@@ -107,6 +107,11 @@ impl TestRun {
         self.end == End::TimedOut && self.busy * 2 > self.charged
     }
 
+    /// Those of any case of the test.
+    pub fn failures_of(&self, test: &TestId) -> impl Iterator<Item = &TestFailure> {
+        self.failures.iter().filter(move |failure| failure.test.without_parameters() == *test)
+    }
+
     /// Adds the run that came after this one. Each had a limit of its own.
     pub fn append(&mut self, later: Self) {
         self.started.extend(later.started);

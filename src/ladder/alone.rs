@@ -40,7 +40,7 @@ pub fn confirm(workspace: &mut Workspace, fault: &Failure, limit: Duration) -> R
 }
 
 fn has_failed(run: &TestRun, test: &TestId) -> bool {
-    run.failures.iter().any(|failure| failure.test.without_parameters() == *test)
+    run.failures_of(test).next().is_some()
 }
 
 fn has_passed(run: &TestRun, test: &TestId) -> bool {

@@ -138,15 +138,19 @@ impl<'a> Climb<'a> {
         if rung.runner != self.runner {
             self.change_to_plain(rung)?;
         }
-        let mut passed = self.passed_subset.take();
-        let decision = self.decider(rung).decide(&mut passed);
-        self.passed_subset = passed;
-        decision
+        self.decider(rung).decide()
     }
 
     fn decider<'b>(&'b mut self, rung: &'b TestRung) -> Decider<'b> {
         let limit = self.timeouts.of(rung.rung);
-        Decider { workspace: self.workspace, observe: self.observe, rung, compiled_on: self.runner, limit }
+        Decider {
+            workspace: self.workspace,
+            observe: self.observe,
+            rung,
+            compiled_on: self.runner,
+            limit,
+            passed_subset: &mut self.passed_subset,
+        }
     }
 
     fn change_to_plain(&mut self, rung: &TestRung) -> Result<()> {

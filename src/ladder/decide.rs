@@ -74,12 +74,13 @@ pub struct Decider<'a> {
     /// The runner of the compile rung.
     pub compiled_on: Runner,
     pub limit: Duration,
+    pub passed_subset: &'a mut PassedSubset,
 }
 
 impl Decider<'_> {
-    pub fn decide(&mut self, passed: &mut PassedSubset) -> Result<Decision> {
+    pub fn decide(&mut self) -> Result<Decision> {
         let Some(subset) = &self.rung.subset else { return self.run_whole(None) };
-        match self.try_subset(subset, passed)? {
+        match self.try_subset(subset)? {
             OfSubset::Decided(decision) => Ok(*decision),
             OfSubset::InDoubt(fault) => self.run_whole(fault.as_ref()),
         }
@@ -89,8 +90,8 @@ impl Decider<'_> {
         self.run_selections(&self.rung.selections, self.rung.expected.cases, need, limit)
     }
 
-    fn try_subset(&mut self, subset: &Subset, passed: &mut PassedSubset) -> Result<OfSubset> {
-        let run = match passed.take().filter(|(classes, _)| *classes == subset.classes) {
+    fn try_subset(&mut self, subset: &Subset) -> Result<OfSubset> {
+        let run = match self.passed_subset.take().filter(|(classes, _)| *classes == subset.classes) {
             Some((_, run)) => run,
             None => {
                 let watched = Selection::Watched { classes: &subset.classes, skipped: &[], recording: Recording::Off };
@@ -104,7 +105,7 @@ impl Decider<'_> {
 
         let mut log = format!("{}\n{}", subset.describe(), log_of(&run, &subset.expected));
         match &fault {
-            None => *passed = Some((subset.classes.clone(), run.clone())),
+            None => *self.passed_subset = Some((subset.classes.clone(), run.clone())),
             Some(suspected) => match self.confirm_alone(suspected)? {
                 Some(note) => log += &note,
                 None => return Ok(OfSubset::InDoubt(fault)),

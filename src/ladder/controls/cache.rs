@@ -58,11 +58,12 @@ impl Controls {
             return Ok(known);
         }
 
+        if wanted == PLAIN {
+            return on_plain(workspace, oracle, observers.first, None);
+        }
         let known = load(PLAIN);
-        let obstacle = on_warm::obstacle(workspace, oracle).filter(|_| wanted != PLAIN);
-        if wanted == PLAIN || obstacle.is_some() {
+        if let Some(obstacle) = on_warm::obstacle(workspace, oracle) {
             let plain = known.map_or_else(|| on_plain(workspace, oracle, observers.first, None), Ok)?;
-            let Some(obstacle) = obstacle else { return Ok(plain) };
             return on_warm::refuse(plain, obstacle).keep(&checkout, wanted);
         }
 

@@ -128,6 +128,5 @@ fn has_failed(run: &TestRun, test: &TestId) -> bool {
     // JUnit 3 fails a method that does not exist.
     let missing = format!("Method \"{}\" not found", test.method().unwrap_or_default());
     let was_last = run.started.last().is_some_and(|last| last.without_parameters() == *test);
-    run.failures.iter().any(|failure| failure.test.without_parameters() == *test && !failure.trace.contains(&missing))
-        || (run.end != End::Finished && was_last)
+    run.failures_of(test).any(|failure| !failure.trace.contains(&missing)) || (run.end != End::Finished && was_last)
 }
