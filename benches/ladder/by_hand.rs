@@ -10,14 +10,12 @@ use crate::defects4j::Checkout;
 /// then `defects4j test -t` on each trigger up to the first that fails.
 pub fn seconds<'a>(bug: &str, diffs: impl Iterator<Item = &'a Path>) -> Vec<f64> {
     let checkout = Checkout::new(bug, 'b');
-    let compiles = || checkout.run("defects4j", &["compile"]).status.success();
-    assert!(compiles(), "{bug} does not compile");
-    let triggers = String::from_utf8(checkout.run("defects4j", &["export", "-p", "tests.trigger"]).stdout).unwrap();
-    let passes = |trigger| checkout.run("defects4j", &["test", "-t", trigger]).stdout.starts_with(b"Failing tests: 0");
+    assert!(checkout.compiles(), "{bug} does not compile");
+    let triggers = checkout.triggers();
 
     let time = |diff: &Path| {
         let began = Instant::now();
-        if compiles() && triggers.lines().all(passes) {
+        if checkout.compiles() && triggers.iter().all(|trigger| checkout.passes(trigger)) {
             println!("  {bug}: by hand, an incremental build lets {} past the triggers", diff.display());
         }
         began.elapsed().as_secs_f64()

@@ -10,6 +10,8 @@ mod by_hand;
 mod defects4j;
 mod own;
 mod run_test;
+#[path = "../support/script.rs"]
+mod script;
 mod tried;
 
 use std::collections::BTreeMap;

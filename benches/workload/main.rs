@@ -15,8 +15,10 @@ mod cost;
 #[path = "../support/defects4j.rs"]
 mod defects4j;
 mod memory;
+#[path = "../support/script.rs"]
 mod script;
 mod set_up;
+mod suite;
 
 use std::path::Path;
 use std::process::ExitCode;
