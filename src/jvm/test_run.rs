@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -80,6 +80,8 @@ pub struct ClassRun {
     /// Empty unless it was recorded.
     pub footprint: Footprint,
     pub leftovers: Leftovers,
+    /// By the clock.
+    pub took: Duration,
 }
 
 /// What a test class leaves to the next, in files or in the JDK.
@@ -154,6 +156,7 @@ impl Jvm {
         let mut run = TestRun::default();
         let mut footprint = Footprint::default();
         let mut first_of_class = 0;
+        let mut class_began = Instant::now();
         let mut log = Capture::default();
         let mut ended = 0;
         let mut trace_bytes = 0;
@@ -174,7 +177,9 @@ impl Jvm {
                 let cases = run.started[first_of_class..].to_vec();
                 first_of_class = run.started.len();
                 let footprint = std::mem::take(&mut footprint);
-                run.classes.push(ClassRun { name: class, cases, footprint, leftovers: Leftovers::of(leftovers) });
+                let took = std::mem::replace(&mut class_began, Instant::now()).elapsed();
+                let leftovers = Leftovers::of(leftovers);
+                run.classes.push(ClassRun { name: class, cases, footprint, leftovers, took });
             }
             Event::Log { text } => log.push(text.trim_end_matches('\n')),
             _ => {}

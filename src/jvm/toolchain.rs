@@ -44,6 +44,15 @@ impl Toolchain {
     /// The cheapest where each JVM has one core. A project's own options may choose another.
     pub const COLLECTOR: &str = "-XX:+UseSerialGC";
 
+    /// After the usual options, these turn the optimising compiler on again, for the hottest methods alone.
+    pub(super) const OPTIMISING: [&str; 5] = [
+        "-XX:TieredStopAtLevel=4",
+        "-XX:Tier4InvocationThreshold=300000",
+        "-XX:Tier4MinInvocationThreshold=30000",
+        "-XX:Tier4CompileThreshold=1000000",
+        "-XX:Tier4BackEdgeThreshold=2000000",
+    ];
+
     pub fn new(jdk: Jdk, jars: Jars, validation: &ValidationSettings) -> Result<Self> {
         let mut list = Command::new("locale");
         list.arg("-a");
@@ -103,7 +112,7 @@ impl Toolchain {
             // Otherwise a hot JVM drops stack traces, and a summary would depend on earlier patches.
             "-XX:-OmitStackTraceInFastThrow",
             "-XX:-UsePerfData",
-            // The optimising compiler does not pay off, since each test class loads the project anew.
+            // The optimising compiler seldom pays off, since each test class loads the project anew.
             "-XX:TieredStopAtLevel=1",
             "-XX:ReservedCodeCacheSize=240m",
             "-Djava.awt.headless=true",

@@ -4,12 +4,16 @@
 //! uses nothing in which a patch differs from that version, and that finds what it found there, passes again.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::expected::Expected;
 use crate::jvm::{Changes, ClassRun, Leftovers, TestRun};
 use crate::workspace::JvmNeed;
+
+/// The optimising compiler pays off in a test class that runs for longer than this.
+const LONG_CLASS: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WarmSuite {
@@ -24,7 +28,6 @@ pub struct WarmSuite {
 pub struct Subset {
     pub classes: Vec<String>,
     pub expected: Expected,
-    /// A new JVM where a class is known to spoil the one that it runs in.
     pub need: JvmNeed,
     /// How many classes the rung has.
     out_of: usize,
@@ -57,14 +60,26 @@ impl WarmSuite {
                 chosen.push(class);
             }
         }
-        let spoils = chosen.iter().any(|class| class.leftovers == Leftovers::Unseen);
         (chosen.len() < rung.len()).then(|| Subset {
             expected: self.expected.limited_to(chosen.iter().flat_map(|class| &class.cases)),
             classes: chosen.iter().map(|class| class.name.clone()).collect(),
-            need: if spoils { JvmNeed::New } else { JvmNeed::Unspoiled },
+            need: jvm_for(&chosen),
             out_of: rung.len(),
             leftovers,
         })
+    }
+}
+
+fn jvm_for(classes: &[&ClassRun]) -> JvmNeed {
+    let times = classes.iter().map(|class| class.took);
+    let in_long_classes: Duration = times.clone().filter(|took| *took > LONG_CLASS).sum();
+    let would_spoil = classes.iter().any(|class| class.leftovers == Leftovers::Unseen);
+    if in_long_classes * 2 > times.sum() {
+        JvmNeed::Optimising
+    } else if would_spoil {
+        JvmNeed::New
+    } else {
+        JvmNeed::Unspoiled
     }
 }
 
@@ -85,7 +100,8 @@ mod tests {
     use crate::jvm::Footprint;
 
     fn class(name: &str, parts: &[i32], leftovers: Leftovers) -> ClassRun {
-        ClassRun { name: name.into(), cases: Vec::new(), footprint: Footprint(parts.to_vec()), leftovers }
+        let footprint = Footprint(parts.to_vec());
+        ClassRun { name: name.into(), cases: Vec::new(), footprint, leftovers, took: Duration::from_secs(1) }
     }
 
     fn subset(of_patch: &Changes) -> Option<Subset> {
@@ -108,6 +124,16 @@ mod tests {
         assert_eq!(chosen(3), "trigger, of the fix, writes, idle, sets a policy");
         assert_eq!(chosen(4), "trigger, of the fix, writes, sets a policy, last");
         assert!(subset(&Changes::Anything).is_none());
+    }
+
+    #[test]
+    fn a_subset_gets_the_cheapest_jvm_that_will_do() {
+        let short = class("short", &[], Leftovers::Nothing);
+        let long = ClassRun { took: Duration::from_secs(5), ..short.clone() };
+        assert_eq!(jvm_for(&[&short; 9]), JvmNeed::Unspoiled);
+        assert_eq!(jvm_for(&[&short, &class("spoils", &[], Leftovers::Unseen)]), JvmNeed::New);
+        assert_eq!(jvm_for(&[&short, &long]), JvmNeed::Optimising);
+        assert_eq!(jvm_for(&[&[&short; 6][..], &[&long]].concat()), JvmNeed::Unspoiled);
     }
 
     #[test]

@@ -37,4 +37,6 @@ pub enum JvmNeed {
     /// One that has run no code that could have left something unseen.
     Sound,
     New,
+    /// A new one with the optimising compiler, for classes that run for long.
+    Optimising,
 }

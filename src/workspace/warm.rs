@@ -153,7 +153,7 @@ impl Warm {
         let worst = match need {
             JvmNeed::Unspoiled => Condition::Suspect,
             JvmNeed::Sound => Condition::Sound,
-            JvmNeed::New => return None,
+            JvmNeed::New | JvmNeed::Optimising => return None,
         };
         let would_spoil = self.latest.as_ref()?.is_risky || self.spoiled_in_a_row >= SPOILING_STREAK;
         self.jvm.as_mut().filter(|warm| !would_spoil && warm.jvm.condition() <= worst)
@@ -226,9 +226,12 @@ impl Runner for Warm {
             self.clean_tree()?;
         }
 
-        let mut jvm = self.new_jvm()?;
+        let mut jvm = match need {
+            JvmNeed::Optimising => Jvm::start_optimising(checkout.tools(), &self.tree, &project.layout)?,
+            _ => self.new_jvm()?,
+        };
         let run = selection.run_in(&mut jvm, project, limit, progress)?;
-        if need != JvmNeed::New {
+        if matches!(need, JvmNeed::Unspoiled | JvmNeed::Sound) {
             self.note_condition(jvm.condition());
         }
         Ok(run)

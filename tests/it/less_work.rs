@@ -190,3 +190,21 @@ fn a_subset_of_a_large_suite_confirms_its_own_failure() {
     let log = last_log(&experiment, &receipts[0]);
     assert!(log.starts_with("61 of 62 test classes ran") && log.contains("passed without it"), "{log}");
 }
+
+#[test]
+fn a_class_that_ran_for_long_in_the_controls_gets_the_optimising_compiler() {
+    let experiment = Tiny::new(1, "[validation]\nfull = 'warm'");
+    // Only a run that is being recorded can load the probes.
+    let waits =
+        "try { Class.forName(\"patchdeck.probe.Hits\"); Thread.sleep(5000); } catch (ClassNotFoundException e) {}";
+    let tells = "System.out.println(java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments());";
+    for (class, body) in [("LongTest", format!("Farm.ant(); {waits} {tells}")), ("IdleTest", String::new())] {
+        let source =
+            format!("public class {class} {{ @org.junit.Test public void holds() throws Exception {{ {body} }} }}");
+        experiment.write(&format!("farm/src/test/java/{class}.java"), &source);
+    }
+
+    let receipts = check(&experiment, "ant", &[(tiny::reply("ant", "return 3 - 2;"), "full pass", "")]);
+    let log = last_log(&experiment, &receipts[0]);
+    assert!(log.contains("test classes ran") && log.contains("-XX:TieredStopAtLevel=4"), "{log}");
+}
