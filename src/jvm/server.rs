@@ -62,17 +62,17 @@ pub struct Jvm {
 impl Jvm {
     /// Starts a JVM in `tree`, which holds a built project.
     pub fn start(tools: &Toolchain, tree: &Path, layout: &Layout) -> Result<Self> {
-        Self::start_by(java_command(tools, tree, layout), tools, tree, layout)
+        Self::start_with(&[], tools, tree, layout)
     }
 
     /// Likewise one that is slower in its first seconds, and faster after them.
     pub fn start_optimising(tools: &Toolchain, tree: &Path, layout: &Layout) -> Result<Self> {
-        let mut command = java_command(tools, tree, layout);
-        command.args(Toolchain::OPTIMISING);
-        Self::start_by(command, tools, tree, layout)
+        Self::start_with(&Toolchain::OPTIMISING, tools, tree, layout)
     }
 
-    fn start_by(mut command: Command, tools: &Toolchain, tree: &Path, layout: &Layout) -> Result<Self> {
+    fn start_with(last_options: &[&str], tools: &Toolchain, tree: &Path, layout: &Layout) -> Result<Self> {
+        let mut command = java_command(tools, tree, layout);
+        command.args(last_options);
         command.arg("-cp").arg(tools.classes()?.join("host")).arg("patchdeck.Server");
         let mut jvm = Self::spawn(command, tree)?;
         jvm.set_up(tools, layout)?;

@@ -101,14 +101,19 @@ fn patches_with_the_same_bytecode_share_only_a_plausible_outcome() {
     experiment.expect("verify", 0);
 }
 
+/// Adds a test class with one test, `holds`.
+fn add_test(experiment: &Tiny, class: &str, body: &str) {
+    let test = format!("@org.junit.Test public void holds() throws Exception {{ {body} }}");
+    experiment.write(&format!("farm/src/test/java/{class}.java"), &format!("public class {class} {{ {test} }}"));
+}
+
 /// It has 60 further test classes, of which the first 40 are relevant.
 fn with_large_suite() -> Tiny {
     let experiment = Tiny::new(1, "");
     let classes: Vec<String> = (0..60).map(|n| format!("More{n}Test")).collect();
     for (n, class) in classes.iter().enumerate() {
-        let body = format!("assert !Integer.toString({n}).equals(java.util.Locale.getDefault().getVariant());");
-        let source = format!("public class {class} {{ @org.junit.Test public void holds() {{ Farm.ant(); {body} }} }}");
-        experiment.write(&format!("farm/src/test/java/{class}.java"), &source);
+        let holds = format!("assert !Integer.toString({n}).equals(java.util.Locale.getDefault().getVariant());");
+        add_test(&experiment, class, &format!("Farm.ant(); {holds}"));
     }
     let settings = std::fs::read_to_string(experiment.dir.join("experiment.toml")).unwrap();
     let relevant = format!("relevant = {:?}, inject = 'ant.diff'", &classes[..40]);
@@ -159,15 +164,9 @@ fn a_large_suite_runs_once_unless_its_failure_is_in_doubt() {
 fn a_test_that_needs_an_earlier_class_is_not_judged_alone() {
     let experiment = with_large_suite();
     let hiccup = experiment.top.path().join("hiccup");
-    let test = |class: &str, body: &str| {
-        let source = format!("public class {class} {{ @org.junit.Test public void holds() {{ {body} }} }}");
-        experiment.write(&format!("farm/src/test/java/{class}.java"), &source);
-    };
-    test("More58Test", "new java.io.File(\"left\").mkdir();");
-    test(
-        "More59Test",
-        &format!("assert new java.io.File(\"left\").exists() && !new java.io.File({hiccup:?}).delete();"),
-    );
+    let needs_file = format!("assert new java.io.File(\"left\").exists() && !new java.io.File({hiccup:?}).delete();");
+    add_test(&experiment, "More58Test", "new java.io.File(\"left\").mkdir();");
+    add_test(&experiment, "More59Test", &needs_file);
     experiment.expect("controls", 0);
 
     std::fs::write(&hiccup, "").unwrap();
@@ -181,9 +180,7 @@ fn a_subset_of_a_large_suite_confirms_its_own_failure() {
     let settings = std::fs::read_to_string(experiment.dir.join("experiment.toml")).unwrap();
     experiment.write("experiment.toml", &settings.replace("[subject]", "[validation]\nfull = 'warm'\n[subject]"));
     // A test that only reads the name of the classpath sees none of the project.
-    let body = "assert System.getProperty(\"java.class.path\") != null;";
-    let source = format!("public class PathTest {{ @org.junit.Test public void holds() {{ {body} }} }}");
-    experiment.write("farm/src/test/java/PathTest.java", &source);
+    add_test(&experiment, "PathTest", "assert System.getProperty(\"java.class.path\") != null;");
 
     let throws = tiny::reply("ant", &format!("if ({}) throw new Error(); return 1;", is_called_by("More47Test")));
     let receipts = check(&experiment, "ant", &[(throws, "full fail", "More47Test")]);
@@ -198,11 +195,8 @@ fn a_class_that_ran_for_long_in_the_controls_gets_the_optimising_compiler() {
     let waits =
         "try { Class.forName(\"patchdeck.probe.Hits\"); Thread.sleep(5000); } catch (ClassNotFoundException e) {}";
     let tells = "System.out.println(java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments());";
-    for (class, body) in [("LongTest", format!("Farm.ant(); {waits} {tells}")), ("IdleTest", String::new())] {
-        let source =
-            format!("public class {class} {{ @org.junit.Test public void holds() throws Exception {{ {body} }} }}");
-        experiment.write(&format!("farm/src/test/java/{class}.java"), &source);
-    }
+    add_test(&experiment, "LongTest", &format!("Farm.ant(); {waits} {tells}"));
+    add_test(&experiment, "IdleTest", "");
 
     let receipts = check(&experiment, "ant", &[(tiny::reply("ant", "return 3 - 2;"), "full pass", "")]);
     let log = last_log(&experiment, &receipts[0]);
