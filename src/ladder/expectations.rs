@@ -1,6 +1,7 @@
 //! What the controls learnt, and every patch is held to.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,8 @@ pub struct Expectations {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct EarlyRungs {
     pub trigger: Expected,
+    /// How long the triggers take to pass. On `plain`, most of it is the start of the build tool.
+    pub trigger_time: Duration,
     /// None where the relevant tests are most of a large suite, so that the full rung's runs stand for theirs.
     pub relevant: Option<Expected>,
 }

@@ -1,7 +1,5 @@
 //! The judge takes a patch up the ladder. An error is the harness's, and says nothing of the patch.
 
-use std::time::Duration;
-
 use anyhow::Result;
 
 use super::climb::Climb;
@@ -9,7 +7,7 @@ use super::decide::{Disagreement, TestRung};
 use super::evidence::speaks_for_itself;
 use super::expectations::{EarlyRungs, Expectations, WarmUse};
 use super::outcome::{Observer, Outcome};
-use super::timeouts::RungTimes;
+use super::timeouts::{self, RungTimes};
 use super::warm_suite::WarmSuite;
 use crate::config::ValidationSettings;
 use crate::failure::Failure;
@@ -27,7 +25,7 @@ pub type Gate<'a> = &'a mut dyn FnMut(&str) -> bool;
 pub struct Judge {
     pub expectations: Expectations,
     pub timeouts: RungTimes,
-    after_spin: Duration,
+    settings: ValidationSettings,
     triggers: Vec<Target>,
 }
 
@@ -35,7 +33,7 @@ impl Judge {
     pub fn new(expectations: Expectations, triggers: &[TestId], settings: &ValidationSettings) -> Self {
         Self {
             timeouts: expectations.passing_times.timeouts(settings),
-            after_spin: expectations.passing_times.after_spin(settings),
+            settings: settings.clone(),
             expectations,
             triggers: Target::group(triggers),
         }
@@ -103,7 +101,7 @@ impl Judge {
         let selections = self.triggers.iter().map(Selection::Methods).collect();
         let rung = TestRung {
             is_evident: &|fault| self.is_evident(fault, runner, patch),
-            after_spin: Some(self.after_spin),
+            after_spin: Some(timeouts::after_spin(early.trigger_time, &self.settings)),
             ..TestRung::new(Rung::Trigger, runner, selections, &early.trigger)
         };
         Ok(climb.test(&rung)?.has_passed)

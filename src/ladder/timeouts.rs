@@ -34,13 +34,6 @@ impl RungTimes {
         }
     }
 
-    /// The timeout of the triggers' second run, where the first computed for the whole of its own. `min_timeout` allows
-    /// for a machine that stalls, which that was not.
-    pub fn after_spin(&self, settings: &ValidationSettings) -> Duration {
-        let least = Duration::from_secs_f64(settings.min_timeout).min(LEAST_AFTER_SPIN);
-        self.trigger.mul_f64(settings.timeout_factor).max(least)
-    }
-
     /// The timeouts, where these are the times of passing runs. They are the same on both runners, so that the two
     /// agree on what is too slow.
     pub fn timeouts(&self, settings: &ValidationSettings) -> Self {
@@ -53,4 +46,11 @@ impl RungTimes {
             full: scaled(self.full),
         }
     }
+}
+
+/// The timeout of the triggers' second run, where the first computed for the whole of its own. `min_timeout` allows
+/// for a machine that stalls, which that was not.
+pub fn after_spin(passing_time: Duration, settings: &ValidationSettings) -> Duration {
+    let least = Duration::from_secs_f64(settings.min_timeout).min(LEAST_AFTER_SPIN);
+    passing_time.mul_f64(settings.timeout_factor).max(least)
 }

@@ -160,9 +160,19 @@ fn nothing_leaks_between_patches_and_only_what_recurs_counts() {
     assert_eq!(verdicts, ["queued", "queued", "correct"]);
 }
 
+/// Its trigger takes 4 s on `plain` alone, as it does where Ant must start first.
+fn fix_that_is_slow_on_plain() -> String {
+    let is_on_plain = "System.getProperty(\"user.dir\").endsWith(\"plain\")";
+    let waits =
+        format!("if (n == 3 && {is_on_plain}) java.util.concurrent.locks.LockSupport.parkNanos(4_000_000_000L);");
+    let fix = fs::read_to_string(format!("{TESTS}/calc/fix.diff")).unwrap();
+    fix.replace("return n * 2;", &format!("{waits} return n * 2;"))
+}
+
 #[test]
 fn only_a_hang_that_computes_gets_a_shorter_second_run() {
-    let experiment = local("", &with_fix());
+    let experiment = local("", "triggers = ['calc.CalcTest::three']\nfix = 'slow.diff'");
+    experiment.write("slow.diff", &fix_that_is_slow_on_plain());
     let settings = fs::read_to_string(experiment.dir.join("experiment.toml")).unwrap();
     experiment.write("experiment.toml", &settings.replace("min_timeout = 2", "min_timeout = 8"));
     let slow_after = |name: &str, hang: &str| {

@@ -83,11 +83,12 @@ pub fn run(bench: &mut ControlBench, beside: Option<Beside>) -> Result<Controls>
     let Rejections { empty, broken, .. } = rejections;
 
     let trigger = empty.expected_of_triggers(trigger, &bench.workspace.checkout.facts.triggers);
+    let relevant = relevant.map(|learnt| learnt.expected);
     let expectations = reproduces.map(|()| Expectations {
         relevant_classes: lead.relevant_classes,
         suite_sleeps: full.run.charged > LONG_SUITE && full.run.busy * 2 < full.run.charged,
         full: if bench.oracle.fix.is_some() { full.expected } else { full.expected.with(&trigger) },
-        on_plain: EarlyRungs { trigger, relevant: relevant.map(|learnt| learnt.expected) },
+        on_plain: EarlyRungs { trigger, trigger_time: passing_times.trigger, relevant },
         on_warm: WarmUse::NotAsked,
         warm_suite: None,
         flaky_on_fix: outcome.flaky_tests.iter().map(TestId::without_parameters).collect(),

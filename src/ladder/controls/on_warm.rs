@@ -75,6 +75,8 @@ pub fn refuse(plain: Controls, reason: String) -> Controls {
 
 pub fn compare(plain: Controls, mut warm: WarmRuns, checkout: &Checkout) -> Controls {
     let Ok(mut expectations) = plain.expectations.clone() else { return plain };
+    let with_triggers = warm.trigger.as_ref().or(warm.relevant.as_ref());
+    let trigger_time = with_triggers.map_or(expectations.on_plain.trigger_time, |learnt| learnt.run.charged);
     let on_plain = expectations.on_plain.relevant.as_ref();
     let on_warm = warm.relevant.take().map(|learnt| learnt.expected);
     let agrees = warm.has_reference_passed && on_warm.iter().zip(on_plain).all(|(warm, plain)| warm.agrees_with(plain));
@@ -88,7 +90,7 @@ pub fn compare(plain: Controls, mut warm: WarmRuns, checkout: &Checkout) -> Cont
         None => {
             expectations.warm_suite =
                 warm.suite.take().map(|suite| warm.suite_of(suite?, &trigger, &expectations.full));
-            expectations.on_warm = WarmUse::Agrees(EarlyRungs { trigger, relevant });
+            expectations.on_warm = WarmUse::Agrees(EarlyRungs { trigger, trigger_time, relevant });
         }
     }
     let flaky = warm.fix.iter().flat_map(|fix| &fix.outcome.flaky_tests);
